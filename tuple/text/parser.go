@@ -1,0 +1,241 @@
+// Package text converts weir's values from and to text, the same way for every format and function.
+//
+// Reading is strict: text that could mean two things, or that does not fit its type exactly, is an error that
+// says what to set. Dates and times lie in the years 1 to 9999.
+package text
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/jsonscan"
+	"github.com/weir/weir/tuple"
+)
+
+// problem says why text cannot be read, in words that follow the value in a sentence. It is empty if all is well.
+type problem string
+
+func (p problem) about(field, value string) error {
+	if p == "" {
+		return nil
+	}
+	return tuple.BadValue(field, value, string(p))
+}
+
+// Parser reads one declared field from text. It is for one goroutine.
+type Parser struct {
+	field  string
+	typ    tuple.Type
+	marks  Marks
+	zone   *Zone
+	layout *Layout // nil for ISO 8601
+	arena  tuple.Arena
+}
+
+// NewParser checks a declaration and returns its Parser.
+func NewParser(d tuple.Declaration, m Marks) (*Parser, error) {
+	if err := m.Validate(); err != nil {
+		return nil, err
+	}
+	p := &Parser{field: d.Name, typ: d.Type, marks: m}
+	if err := p.declare(d); err != nil {
+		if d.Name == "" {
+			return nil, err
+		}
+		return nil, fmt.Errorf("field %q: %w", d.Name, err)
+	}
+	return p, nil
+}
+
+func (p *Parser) declare(d tuple.Declaration) (err error) {
+	if err := d.Type.Validate(); err != nil {
+		return err
+	}
+	if d.Type != tuple.Date && d.Type != tuple.Time && (d.Format != "" || d.Zone != "") {
+		return fmt.Errorf("format and zone are only for a date or a time, and its type is %s", d.Type)
+	}
+	if p.zone, err = LoadZone(d.Zone); err != nil || d.Format == "" {
+		return err
+	}
+	if p.layout, err = NewLayout(d.Format); err != nil {
+		return err
+	}
+	return p.layout.CheckReadable()
+}
+
+// Parse fills out, another column, with the strings of in as values of the declared type. Null rows stay null,
+// and so do blank ones unless the type is string. Bad rows become null and go to faults.
+// Strings in out are valid as long as those of in are, and until the next call.
+func (p *Parser) Parse(in, out *tuple.Column, faults *tuple.Faults) {
+	out.Reset(len(in.Strings))
+	out.CopyNulls(in)
+	p.arena.Reset()
+	for row := 0; ; row++ {
+		if row = p.parseCommon(in.Strings, out, row); row == len(in.Strings) {
+			return
+		}
+		if in.IsNull(row) {
+			continue
+		}
+		if err := p.ParseValue(in.Strings[row], out, row); err != nil {
+			faults.Add(row, err)
+		}
+	}
+}
+
+// parseCommon converts rows for as long as they are spelt in the usual way, and returns the first that is not.
+func (p *Parser) parseCommon(in []string, out *tuple.Column, row int) int {
+	// A point is a decimal point only under these marks.
+	point := byte('.')
+	if p.marks.point() != '.' {
+		point = ','
+	}
+	switch kind := p.typ.Kind; {
+	case kind == tuple.KindString:
+		return row + copy(out.Strings[row:], in[row:])
+	case kind == tuple.KindInt:
+		return row + commonInts(in[row:], out.Ints[row:])
+	case kind == tuple.KindFloat:
+		return row + commonFloats(in[row:], out.Floats[row:], point)
+	case kind == tuple.KindDecimal:
+		return row + commonDecimals(in[row:], out.Decimals[row:], point, p.typ)
+	case kind == tuple.KindBool:
+		return row + commonBools(in[row:], out.Bools[row:])
+	case kind == tuple.KindDate && p.layout == nil:
+		return row + commonDates(in[row:], out.Ints[row:])
+	case kind == tuple.KindTime && p.layout == nil:
+		return row + commonTimes(in[row:], out.Ints[row:], p.zone)
+	}
+	return row
+}
+
+// ParseValue is Parse for one row of out, which must exist and not be null yet. A bad value makes it null.
+// A string that it stores is valid as long as s is, and until the next call of Parse.
+func (p *Parser) ParseValue(s string, out *tuple.Column, row int) error {
+	if p.typ == tuple.String {
+		out.Strings[row] = s
+		return nil
+	}
+	value := strings.TrimSpace(s)
+	if value == "" || value == "null" && p.typ == tuple.JSON {
+		out.SetNull(row)
+		return nil
+	}
+	var why problem
+	switch p.typ.Kind {
+	case tuple.KindInt:
+		out.Ints[row], why = p.marks.readInt(value)
+	case tuple.KindFloat:
+		out.Floats[row], why = p.marks.readFloat(value)
+	case tuple.KindDecimal:
+		out.Decimals[row], why = p.marks.readExact(value, p.typ)
+	case tuple.KindBool:
+		out.Bools[row], why = readBool(value)
+	case tuple.KindDate:
+		out.Ints[row], why = p.readDate(value)
+	case tuple.KindTime:
+		out.Ints[row], why = p.readTime(value)
+	case tuple.KindBytes:
+		out.Strings[row], why = p.readBytes(value)
+	default:
+		out.Strings[row], why = p.readJSON(value)
+	}
+	if why == "" {
+		return nil
+	}
+	out.SetNull(row)
+	if slices.Contains(nullSpellings, strings.ToLower(value)) {
+		why = problem(fmt.Sprintf("is not %s: if it stands for a missing value, list it in the source's nullValues", withArticle(p.typ)))
+	}
+	return why.about(p.field, s)
+}
+
+var nullSpellings = []string{"null", "(null)", "nil", "none", "na", "n/a", "#n/a", "nan", `\n`, "-", "?"}
+
+func withArticle(t tuple.Type) string {
+	switch t {
+	case tuple.Int:
+		return "an int"
+	case tuple.Bytes, tuple.JSON:
+		return t.String()
+	}
+	return "a " + t.String()
+}
+
+func (p *Parser) readMoment(s string) (moment, problem) {
+	if p.layout != nil {
+		return p.layout.read(s, p.zone)
+	}
+	return readISO(s, p.typ)
+}
+
+func (p *Parser) readDate(s string) (int64, problem) {
+	m, why := p.readMoment(s)
+	if why != "" {
+		return 0, why
+	}
+	if m.clock != 0 && p.layout == nil {
+		return 0, "is not a date, since it has a time of day: declare the field as time"
+	}
+	return m.days, ""
+}
+
+func (p *Parser) readTime(s string) (int64, problem) {
+	m, why := p.readMoment(s)
+	if why != "" {
+		return 0, why
+	}
+	return m.instant(p.zone)
+}
+
+func readBool(s string) (bool, problem) {
+	switch strings.ToLower(s) {
+	case "true", "yes", "1":
+		return true, ""
+	case "false", "no", "0":
+		return false, ""
+	}
+	return false, "is not a bool: write true or false, yes or no, or 1 or 0"
+}
+
+func (p *Parser) readBytes(s string) (string, problem) {
+	decoded, err := base64.StdEncoding.AppendDecode(p.arena.Reserve(len(s)), tuple.ViewBytes(s))
+	if err != nil {
+		return "", "is not bytes: write them in standard base64, with its padding"
+	}
+	return p.arena.Keep(decoded), ""
+}
+
+func (p *Parser) readJSON(s string) (string, problem) {
+	compact, err := jsonscan.AppendCompact(p.arena.Reserve(len(s)), s)
+	if err != nil {
+		return "", problem("is not json: " + err.Error())
+	}
+	return p.arena.Keep(compact), ""
+}
+
+// Marks are the characters that punctuate numbers.
+type Marks struct {
+	// Decimal is '.' or ','. Zero means '.'.
+	Decimal rune
+	// Thousands may stand between groups of three digits. Zero means none. A space stands for a no-break space too.
+	Thousands rune
+}
+
+func (m Marks) point() byte { return byte(cmp.Or(m.Decimal, '.')) }
+
+// Validate reports marks that would make numbers ambiguous.
+func (m Marks) Validate() error {
+	switch {
+	case m.Decimal != 0 && m.Decimal != '.' && m.Decimal != ',':
+		return fmt.Errorf(`the decimal mark is %q: choose "." or ","`, string(m.Decimal))
+	case m.Thousands != 0 && !strings.ContainsRune(thousandsMarks, m.Thousands):
+		return fmt.Errorf(`the thousands mark is %q: choose ",", ".", "'", "_" or a space`, string(m.Thousands))
+	case m.Thousands == rune(m.point()):
+		return fmt.Errorf("%q cannot be both the thousands mark and the decimal mark: set decimal to the other one", string(m.Thousands))
+	}
+	return nil
+}
