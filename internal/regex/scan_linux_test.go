@@ -1,0 +1,49 @@
+package regex
+
+import (
+	"math/rand/v2"
+	"os"
+	"syscall"
+	"testing"
+
+	"github.com/weir/weir/tuple"
+)
+
+// guardedPage returns a page whose neighbours cannot be read.
+func guardedPage(t *testing.T) []byte {
+	size := os.Getpagesize()
+	memory, err := syscall.Mmap(-1, 0, 3*size, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Munmap(memory) })
+	page := memory[size : 2*size]
+	if err := syscall.Mprotect(page, syscall.PROT_READ|syscall.PROT_WRITE); err != nil {
+		t.Fatal(err)
+	}
+	return page
+}
+
+func TestScansAgreeWithTheirTwinsAndStayInTheirPage(t *testing.T) {
+	page, r := guardedPage(t), rand.New(rand.NewPCG(3, 4))
+	for range 20000 {
+		sc := newScanner(byteSet{ascii: [2]uint64{r.Uint64(), r.Uint64()}, high: r.IntN(2) == 0})
+		size := r.IntN(140)
+		start := []int{r.IntN(3), len(page) - size - r.IntN(3), r.IntN(len(page) - size)}[r.IntN(3)]
+		text, members := page[start:start+size], r.IntN(2*size+1)
+		for i := range text {
+			for text[i] = byte(r.Uint32()); i < members && !sc.has[text[i]]; {
+				text[i] = byte(r.Uint32())
+			}
+		}
+		s := tuple.View(text)
+		if got, want := span(sc, s), portableSpan(sc, s); got != want {
+			t.Fatalf("span of %q at %d is %d, want %d", s, start, got, want)
+		}
+		s = s[max(0, size-maskBytes):]
+		gotMembers, gotHigh := masks(sc, s)
+		if wantMembers, wantHigh := portableMasks(sc, s); gotMembers != wantMembers || gotHigh != wantHigh {
+			t.Fatalf("masks of %q at %d are %x and %x, want %x and %x", s, start, gotMembers, gotHigh, wantMembers, wantHigh)
+		}
+	}
+}
