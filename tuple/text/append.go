@@ -2,6 +2,7 @@ package text
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"math"
 
 	"github.com/weir/weir/tuple"
@@ -62,19 +63,19 @@ func AppendDate(dst []byte, days int64) []byte {
 	if year > 9999 {
 		dst, year = appendUint(dst, uint64(year/10000)), year%10000
 	}
-	century := uint64(uint32(year) / 100)
-	w := splitPairs(century | (uint64(year)-century*100)<<16 | uint64(month)<<32 | uint64(day)<<48)
-	dst = appendWord(dst, w&0xffffffff|w&(0xffff<<32)<<8|load8("0000-00-"), 8)
-	return append(dst, byte(w>>48)|'0', byte(w>>56)|'0')
+	dst = binary.LittleEndian.AppendUint16(dst, digitPairs[uint32(year)/100%128])
+	return binary.LittleEndian.AppendUint64(dst, threePairs(uint32(year)%100, uint32(month), uint32(day), '-'))
 }
 
 // AppendTime appends an instant as 2026-03-01T09:30:00Z, with a fraction only if it has one.
 func AppendTime(dst []byte, micros int64) []byte {
 	days, clock := floorDiv(micros, microsPerDay)
-	seconds, fraction := uint64(clock)/microsPerSecond, uint64(clock)%microsPerSecond
-	minutes, hours := uint64(uint32(seconds)/60), uint64(uint32(seconds)/3600)
-	w := splitPairs(hours | (minutes-hours*60)<<16 | (seconds-minutes*60)<<32)
-	dst = append(AppendDate(dst, days), 'T')
-	dst = appendWord(dst, w&0xffff|w&(0xffff<<16)<<8|w&(0xffff<<32)<<16|load8("00:00:00"), 8)
-	return append(appendMillionths(dst, fraction), 'Z')
+	seconds := uint32(uint64(clock) / microsPerSecond)
+	minutes, hours := seconds/60, seconds/3600
+	w := threePairs(hours, minutes-hours*60, seconds-minutes*60, ':')
+	dst = binary.LittleEndian.AppendUint64(append(AppendDate(dst, days), 'T'), w)
+	if fraction := uint64(clock) - uint64(seconds)*microsPerSecond; fraction != 0 {
+		dst = appendMillionths(dst, fraction)
+	}
+	return append(dst, 'Z')
 }

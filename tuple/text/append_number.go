@@ -17,10 +17,19 @@ func AppendInt(dst []byte, v int64) []byte {
 }
 
 func appendUint(dst []byte, v uint64) []byte {
-	if v >= 1e8 {
-		return appendWord(appendUint(dst, v/1e8), digitsOf(v%1e8)|zeroChars, 8)
+	switch {
+	case v < 1e8:
+		return appendSignificant(dst, digitsOf(v))
+	case v < 1e16:
+		dst = appendSignificant(dst, digitsOf(v/1e8))
+	default:
+		dst = appendWord(appendSignificant(dst, digitsOf(v/1e16)), digitsOf(v/1e8%1e8)|zeroChars, 8)
 	}
-	w := digitsOf(v)
+	return appendWord(dst, digitsOf(v%1e8)|zeroChars, 8)
+}
+
+// appendSignificant appends a word of digit values without the zeros in front, but at least one digit.
+func appendSignificant(dst []byte, w uint64) []byte {
 	zeros := uint(bits.TrailingZeros64(w|1<<56)) / 8
 	return appendWord(dst, (w|zeroChars)>>(8*zeros&63), int(8-zeros))
 }
@@ -43,12 +52,13 @@ func appendMillionths(dst []byte, v uint64) []byte {
 func AppendFloat(dst []byte, v float64) []byte {
 	size := math.Abs(v)
 	// No two numbers of up to 15 digits are the same float, so one that reads back as v is the shortest.
-	if size < 1e9 {
+	if size < 1e8 {
 		if millionths := int64(size*1e6 + 0.5); float64(millionths)/1e6 == size {
 			if math.Signbit(v) {
 				dst = append(dst, '-')
 			}
-			return appendMillionths(appendUint(dst, uint64(millionths)/1e6), uint64(millionths)%1e6)
+			whole := int64(size)
+			return appendMillionths(appendSignificant(dst, digitsOf(uint64(whole))), uint64(millionths-whole*1e6))
 		}
 	}
 	if size >= 1e-6 && size < 1e21 {

@@ -1,5 +1,7 @@
 package text
 
+import "time"
+
 const (
 	microsPerSecond = 1_000_000
 	microsPerDay    = 86400 * microsPerSecond
@@ -23,20 +25,25 @@ const (
 // Civil returns the date that is so many days after 1970-01-01.
 func Civil(days int64) (year, month, day int) {
 	quarters := 4*uint64(days+daysBack) + 3
-	century := quarters / 146097
-	quarters = (quarters - century*146097) | 3
-	years := uint64(uint32(quarters) / 1461)
-	dayOfYear := uint32(quarters-years*1461) / 4
-	months := (5*dayOfYear + 2) / 153
-	year, month, day = int(century*100+years)-yearsBack, int(months)+3, int(dayOfYear-uint32(daysFromMarch[(months+3)&15]))+1
-	if month > 12 {
-		year, month = year+1, month-12
-	}
-	return year, month, day
+	dayOfCentury := uint32(quarters%146097) / 4
+	date := leapCycle[dayOfCentury%1461]
+	return int(quarters/146097*100) + int(dayOfCentury/1461*4) + int(date.year) - yearsBack, int(date.month), int(date.day)
 }
 
-// daysFromMarch is indexed by month. January and February appear again as 13 and 14.
-var daysFromMarch = [16]uint16{0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275, 306, 337}
+// leapCycle has the date of each day in four years that end with a leap day.
+var leapCycle = func() (dates [1461]struct{ year, month, day uint8 }) {
+	for i := range dates {
+		year, month, day := time.Date(0, time.March, 1+i, 0, 0, 0, 0, time.UTC).Date()
+		dates[i].year, dates[i].month, dates[i].day = uint8(year), uint8(month), uint8(day)
+	}
+	return dates
+}()
+
+// These are indexed by month.
+var (
+	daysFromMarch = [16]uint16{0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275}
+	monthLengths  = [16]uint8{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+)
 
 // Days is the inverse of Civil. The month must be 1 to 12; a day beyond its end counts on into the next.
 func Days(year, month, day int) int64 {
@@ -45,12 +52,15 @@ func Days(year, month, day int) int64 {
 	return int64(y)*1461>>2 - int64(century-century/4) + int64(daysFromMarch[month&15]) + int64(day) - (daysBack + 1)
 }
 
-var longestMonths = [16]uint8{0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
-
-func isLeap(year int) bool { return year%4 == 0 && (year%100 != 0 || year%400 == 0) }
-
-func isDate(year, month, day int) bool {
-	return year > 0 && month <= 12 && uint(day-1) < uint(longestMonths[month&15]) && (month<<8|day != 2<<8|29 || isLeap(year))
+// checkedDays is Days for numbers that were read, and are not negative. It reports whether they make a date.
+func checkedDays(year, month, day int) (days int64, exists bool) {
+	if year == 0 || month > 12 {
+		return 0, false
+	}
+	if uint(day-1) >= uint(monthLengths[month&15]) && (month != 2 || day != 29 || year%4 != 0 || year%100 == 0 && year%400 != 0) {
+		return 0, false
+	}
+	return Days(year, month, day), true
 }
 
 // floorDiv divides by a positive number, rounding down.

@@ -1,202 +1,168 @@
 package text
 
-import (
-	"math"
-	"math/bits"
+import "github.com/weir/weir/tuple"
 
-	"github.com/weir/weir/tuple"
-)
+// The code here converts the values that are spelt in the usual way, a column at a time. It never judges a value
+// bad: it leaves the rest to the general readers, which are its oracle in the tests.
 
-// The functions named common... convert strings for as long as they are spelt in the usual way, and return how
-// many they did. They never judge a value bad: the general readers do that, and are their oracle in the tests.
-
-func commonInts(in []string, out []int64) int {
-	out = out[:len(in)]
-	for i, s := range in {
-		var sign int64
-		if len(s) > 1 && s[0] == '-' {
-			s, sign = s[1:], -1
-		}
-		var v uint64
-		if uint(len(s)-1) < 8 {
-			w := loadDigits(s)
-			if nonDigits(w) != 0 {
-				return i
+// parseCommon appends to left the rows that it does not convert, which may include null ones.
+func (p *Parser) parseCommon(left []int32, in, out *tuple.Column) []int32 {
+	switch kind := p.typ.Kind; {
+	case kind == tuple.KindString:
+		copy(out.Strings, in.Strings)
+	case kind == tuple.KindInt:
+		for row, places := range p.plainNumbers(in, out.Ints) {
+			if places != 0 {
+				left = append(left, int32(row))
 			}
-			v = valueOf(w)
-		} else if v = longDigits(s); v > math.MaxInt64 {
-			return i
 		}
-		out[i] = int64(v) ^ sign - sign
+	case kind == tuple.KindFloat:
+		p.digits = tuple.Resize(p.digits, len(in.Strings))
+		return commonFloats(left, p.digits, p.plainNumbers(in, p.digits), out.Floats)
+	case kind == tuple.KindDecimal:
+		p.digits = tuple.Resize(p.digits, len(in.Strings))
+		return commonDecimals(left, p.digits, p.plainNumbers(in, p.digits), out.Decimals, p.typ)
+	case kind == tuple.KindBool:
+		return commonBools(left, in.Strings, out.Bools)
+	case kind == tuple.KindDate && p.layout == nil:
+		return commonDates(left, in.Strings, out.Ints)
+	case kind == tuple.KindTime && p.layout == nil:
+		return commonTimes(left, in.Strings, out.Ints, p.zone)
+	case p.layout != nil && p.layout.fixed != nil:
+		return p.fixedMoments(left, in.Strings, out.Ints)
+	default:
+		for row := range in.Strings {
+			left = append(left, int32(row))
+		}
 	}
-	return len(in)
+	return left
 }
 
-const notDigits = math.MaxUint64
-
-// longDigits returns the number that 1 to 19 digits spell, or notDigits.
-func longDigits(s string) uint64 {
-	if uint(len(s)-1) >= 19 {
-		return notDigits
+// plainNumbers fills digits and returns the places. A null row counts as zero, so that no later loop branches on it.
+func (p *Parser) plainNumbers(in *tuple.Column, digits []int64) []uint8 {
+	p.places = tuple.Resize(p.places, len(in.Strings))
+	places := p.places
+	plainNumbers(in.Strings, digits, places, p.marks.point())
+	for row, null := range in.Nulls {
+		var mask int64
+		if null {
+			mask = 1
+		}
+		digits[row] &= mask - 1
+		places[row] &= uint8(mask - 1)
 	}
-	head := (len(s)-1)%8 + 1
-	w := loadDigits(s[:head])
-	v, bad := valueOf(w), nonDigits(w)
-	for s = s[head:]; len(s) >= 8; s = s[8:] {
-		w = load8(s) ^ zeroChars
-		v, bad = v*1e8+valueOf(w), bad|nonDigits(w)
-	}
-	if bad != 0 {
-		return notDigits
-	}
-	return v
+	return places
 }
 
-// plainNumber reads up to 19 digits with at most one point among them. It gives notDigits for anything else.
-func plainNumber(s string, point byte) (digits uint64, places int) {
-	if uint(len(s)-1) >= 8 {
-		return longPlainNumber(s, point)
-	}
-	w := loadDigits(s)
-	if others := nonDigits(w); others != 0 {
-		at := uint(bits.TrailingZeros64(others)) & 56
-		if byte(w>>at) != point^'0' || len(s) == 1 {
-			return notDigits, 0
+func commonFloats(left []int32, digits []int64, places []uint8, out []float64) []int32 {
+	places, out = places[:len(digits)], out[:len(digits)]
+	for row := range digits {
+		var ok bool
+		if out[row], ok = plainFloat(digits[row], places[row]); !ok {
+			left = append(left, int32(row))
 		}
-		before := uint64(1)<<at - 1
-		if w = w&before<<8 | w&(^before<<8); nonDigits(w) != 0 {
-			return notDigits, 0
-		}
-		places = int(7 - at/8)
 	}
-	return valueOf(w), places
+	return left
 }
 
-func longPlainNumber(s string, point byte) (digits uint64, places int) {
-	if len(s) > 20 {
-		return notDigits, 0
+func commonDecimals(left []int32, digits []int64, places []uint8, out []tuple.Int128, t tuple.Type) []int32 {
+	places, out = places[:len(digits)], out[:len(digits)]
+	for row := range digits {
+		var ok bool
+		if out[row], ok = plainDecimal(digits[row], places[row], t); !ok {
+			left = append(left, int32(row))
+		}
 	}
-	at := countDigits(s)
-	if at == len(s) {
-		return longDigits(s), 0
-	}
-	whole, fraction := longDigits(s[:at]), longDigits(s[at+1:])
-	if s[at] != point || whole == notDigits || fraction == notDigits {
-		return notDigits, 0
-	}
-	places = len(s) - at - 1
-	return whole*powersOfTen[places] + fraction, places
+	return left
 }
 
-func commonFloats(in []string, out []float64, point byte) int {
-	out = out[:len(in)]
-	for i, s := range in {
-		var sign uint64
-		if len(s) > 1 && s[0] == '-' {
-			s, sign = s[1:], 1<<63
-		}
-		digits, places := plainNumber(s, point)
-		if digits > 1<<53 {
-			return i
-		}
-		// Both operands are exact, so the one division rounds correctly.
-		out[i] = math.Float64frombits(math.Float64bits(float64(int64(digits))/float64(int64(powersOfTen[places]))) | sign)
-	}
-	return len(in)
-}
-
-func commonDecimals(in []string, out []tuple.Int128, point byte, t tuple.Type) int {
-	out = out[:len(in)]
-	limit := powersOfTen[min(t.Precision, 18)]
-	for i, s := range in {
-		var sign int64
-		if len(s) > 1 && s[0] == '-' {
-			s, sign = s[1:], -1
-		}
-		digits, places := plainNumber(s, point)
-		zeros := uint(int(t.Scale) - places)
-		if zeros >= uint(len(powersOfTen)) {
-			return i
-		}
-		over, v := bits.Mul64(digits, powersOfTen[zeros])
-		if over != 0 || v >= limit {
-			return i
-		}
-		out[i] = tuple.Int128Of(int64(v) ^ sign - sign)
-	}
-	return len(in)
-}
-
-func commonBools(in []string, out []bool) int {
-	out = out[:len(in)]
-	for i, s := range in {
+func commonBools(left []int32, in []string, out []bool) []int32 {
+	for row, s := range in {
 		switch s {
 		case "true", "True", "TRUE", "yes", "Yes", "YES", "1":
-			out[i] = true
+			out[row] = true
 		case "false", "False", "FALSE", "no", "No", "NO", "0":
-			out[i] = false
+			out[row] = false
 		default:
-			return i
+			left = append(left, int32(row))
 		}
 	}
-	return len(in)
+	return left
 }
 
 // commonDate reads the YYYY-MM-DD that s, of at least ten bytes, starts with.
 func commonDate(s string) (days int64, ok bool) {
-	const dashes = 0xff<<32 | 0xff<<56
-	head := load8(s) ^ load8("0000-00-")
-	w := head&0xffffffff | head>>8&(0xffff<<32) | uint64(s[8]^'0')<<48 | uint64(s[9]^'0')<<56
-	if nonDigits(w)|head&dashes != 0 {
+	const dashes = 0xff<<16 | 0xff<<40
+	head, tail := load4(s)^zeroChars>>32, load8(s[2:])^load8("00-00-00")
+	if nonDigits(head)|nonDigits(tail)|tail&dashes != 0 {
 		return 0, false
 	}
-	w = pairs(w)
-	year, month, day := int(w&0xff*100+w>>16&0xff), int(w>>32&0xff), int(w>>48&0xff)
-	return Days(year, month, day), isDate(year, month, day)
+	tail = pairs(tail)
+	return checkedDays(int(pairs(head)&0xff*100+tail&0xff), int(tail>>24&0xff), int(tail>>48&0xff))
 }
 
-func commonDates(in []string, out []int64) int {
+func commonDates(left []int32, in []string, out []int64) []int32 {
 	out = out[:len(in)]
-	for i, s := range in {
-		if len(s) != 10 {
-			return i
+	for row, s := range in {
+		ok := len(s) == 10
+		if ok {
+			out[row], ok = commonDate(s)
 		}
-		days, ok := commonDate(s)
 		if !ok {
-			return i
+			left = append(left, int32(row))
 		}
-		out[i] = days
 	}
-	return len(in)
+	return left
 }
 
-func commonTimes(in []string, out []int64, zone *Zone) int {
-	const colons = 0xff<<16 | 0xff<<40
+func commonTimes(left []int32, in []string, out []int64, zone *Zone) []int32 {
+	const (
+		colons = 0xff<<16 | 0xff<<40
+		// Adding these sets a high bit for an hour over 23, or a minute or second over 59.
+		limits = (128 - 24) | (128-60)<<24 | (128-60)<<48
+	)
 	out = out[:len(in)]
-	for i, s := range in {
-		if len(s) < 19 || s[10] != 'T' && s[10] != ' ' {
-			return i
+	for row, s := range in {
+		ok := len(s) >= 19 && (s[10] == 'T' || s[10] == ' ')
+		if ok {
+			var days int64
+			days, ok = commonDate(s)
+			w := load8(s[11:]) ^ load8("00:00:00")
+			units := pairs(w) & (0xff | 0xff<<24 | 0xff<<48)
+			ok = ok && nonDigits(w)|w&colons|(units+limits)&highBits == 0
+			clock := int64(units&0xff*3600+units>>24&0xff*60+units>>48) * microsPerSecond
+			out[row] = days*microsPerDay + clock
+			if tail := s[19:]; ok && tail != "Z" && (tail != "" || zone != utc) {
+				out[row], ok = placeTail(days, clock, tail, zone)
+			}
 		}
-		days, ok := commonDate(s)
-		w := load8(s[11:]) ^ load8("00:00:00")
-		if !ok || nonDigits(w)|w&colons != 0 {
-			return i
-		}
-		w = pairs(w)
-		hour, minute, second := w&0xff, w>>24&0xff, w>>48&0xff
-		if hour > 23 || minute > 59 || second > 59 {
-			return i
-		}
-		m := moment{days: days, clock: int64(hour*3600+minute*60+second) * microsPerSecond}
-		if rest := s[19:]; rest == "Z" || rest == "" && zone == utc {
-			out[i] = m.local()
-		} else if !m.readTail(rest) {
-			return i
-		} else if instant, why := m.instant(zone); why == "" {
-			out[i] = instant
-		} else {
-			return i
+		if !ok {
+			left = append(left, int32(row))
 		}
 	}
-	return len(in)
+	return left
+}
+
+func placeTail(days, clock int64, tail string, zone *Zone) (instant int64, ok bool) {
+	m := moment{days: days, clock: clock}
+	if tail != "" && !m.readTail(tail) {
+		return 0, false
+	}
+	instant, why := m.instant(zone)
+	return instant, why == ""
+}
+
+func (p *Parser) fixedMoments(left []int32, in []string, out []int64) []int32 {
+	var m moment
+	for row, s := range in {
+		var why problem
+		ok := p.layout.fixed.read(s, &m)
+		if out[row] = m.days; ok && p.typ.Kind == tuple.KindTime {
+			out[row], why = m.instant(p.zone)
+		}
+		if !ok || why != "" {
+			left = append(left, int32(row))
+		}
+	}
+	return left
 }

@@ -13,7 +13,7 @@ type cursor struct {
 	failed bool
 }
 
-// skip passes over c, if it is next.
+// skip passes over a byte, if it is next.
 func (c *cursor) skip(next byte) bool {
 	if c.rest == "" || c.rest[0] != next {
 		return false
@@ -106,17 +106,16 @@ func readISO(s string, t tuple.Type) (m moment, why problem) {
 		}
 		c.rest = ""
 	}
+	days, exists := checkedDays(year, month, day)
 	switch {
-	case c.failed || c.rest != "":
+	case c.failed || c.rest != "" || !exists && !dashed:
 		return m, notISO(s, t)
-	case !isDate(year, month, day) && !dashed:
-		return m, notISO(s, t)
-	case !isDate(year, month, day):
+	case !exists:
 		return m, noSuchDate
 	case clock[0] > 23 || clock[1] > 59 || clock[2] > 59:
 		return m, noSuchTime
 	}
-	m.days = Days(year, month, day)
+	m.days = days
 	m.clock += int64(clock[0]*3600+clock[1]*60+clock[2]) * microsPerSecond
 	return m, ""
 }

@@ -17,7 +17,7 @@ type Layout struct {
 	source string
 	items  []item
 	has    partSet
-	twice  bool // some part appears more than once
+	fixed  *fixedForm // nil if the layout has none
 }
 
 // part is one of the quantities that a time is written with.
@@ -52,14 +52,15 @@ const (
 
 type partSet uint32
 
+// holds reports whether any of the parts is in the set.
+func (s partSet) holds(parts ...part) bool { return s&setOf(parts...) != 0 }
+
 func setOf(parts ...part) (set partSet) {
 	for _, p := range parts {
 		set |= 1 << p
 	}
 	return set
 }
-
-func (s partSet) any(parts ...part) bool { return s&setOf(parts...) != 0 }
 
 // item is one directive, or the text between two.
 type item struct {
@@ -121,6 +122,7 @@ func NewLayout(strftime string) (*Layout, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`format %q %w: write it as strftime does, such as "%%Y-%%m-%%d %%H:%%M:%%S"`, strftime, err)
 	}
+	l.fixed = newFixedForm(l.items)
 	return l, nil
 }
 
@@ -165,7 +167,6 @@ func (l *Layout) addDirective(flags string, letter byte) bool {
 		return false
 	}
 	if it.part != partLiteral {
-		l.twice = l.twice || l.has.any(it.part)
 		l.has |= setOf(it.part)
 	}
 	l.items = append(l.items, it)
@@ -176,21 +177,21 @@ func (l *Layout) addDirective(flags string, letter byte) bool {
 // A format may leave out the smaller units, which then take their first value, or the whole date, which is then 1970-01-01.
 func (l *Layout) CheckReadable() error {
 	has := l.has
-	week := has.any(partSundayWeek, partMondayWeek)
+	week := has.holds(partSundayWeek, partMondayWeek)
 	rule := func(broken bool, why string) string {
-		if broken && !has.any(partUnix) {
+		if broken && !has.holds(partUnix) {
 			return why
 		}
 		return ""
 	}
 	why := cmp.Or(
-		rule(has.any(partMinute) && !has.any(partHour, partHour12), "has minutes (%M) but no hour: the month is %m"),
-		rule(has.any(partSecond) && !has.any(partMinute), "has seconds but no minutes: those are %M"),
-		rule(has.any(partFraction) && !has.any(partSecond), "has a fraction but no seconds: those are %S"),
-		rule(has.any(partHour12) && !has.any(partAfternoon, partHour), "has a 12-hour clock without %p: the 24-hour clock is %H"),
-		rule(has.any(partISOWeek) && !has.any(partISOYear, partShortISOYear, partDay), "has an ISO week (%V) without its year, which is %G"),
-		rule(has.any(partDay) && !has.any(partMonth, partYearDay), "has a day but no month: that is %m or %b"),
-		rule((week || has.any(partMonth, partYearDay)) && !has.any(partYear, partShortYear),
+		rule(has.holds(partMinute) && !has.holds(partHour, partHour12), "has minutes (%M) but no hour: the month is %m"),
+		rule(has.holds(partSecond) && !has.holds(partMinute), "has seconds but no minutes: those are %M"),
+		rule(has.holds(partFraction) && !has.holds(partSecond), "has a fraction but no seconds: those are %S"),
+		rule(has.holds(partHour12) && !has.holds(partAfternoon, partHour), "has a 12-hour clock without %p: the 24-hour clock is %H"),
+		rule(has.holds(partISOWeek) && !has.holds(partISOYear, partShortISOYear, partDay), "has an ISO week (%V) without its year, which is %G"),
+		rule(has.holds(partDay) && !has.holds(partMonth, partYearDay), "has a day but no month: that is %m or %b"),
+		rule((week || has.holds(partMonth, partYearDay)) && !has.holds(partYear, partShortYear),
 			`has no year (%Y): if the text has none, add one, as in parseTime("2026 " + stamp, "%Y %b %d %T")`),
 	)
 	if why == "" {

@@ -74,6 +74,9 @@ func firstISOMonday(year int) int64 {
 func (l *Layout) Append(dst []byte, instant int64, zone *Zone) []byte {
 	var face clockFace
 	face.set(instant, zone.Local(instant)-instant)
+	if l.fixed != nil && l.fixed.fits(&face) {
+		return l.fixed.append(dst, &face)
+	}
 	for i := range l.items {
 		it := &l.items[i]
 		if it.part == partLiteral {

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // Parse reads an instant. The zone places one that is written without an offset. Blanks around it are ignored.
 // Call [Layout.CheckReadable] first.
 func (l *Layout) Parse(s string, zone *Zone) (instant int64, err error) {
-	m, why := l.read(strings.TrimSpace(s), zone)
+	m, why := l.read(trim(s), zone)
 	if why == "" {
 		instant, why = m.instant(zone)
 	}
@@ -18,11 +19,15 @@ func (l *Layout) Parse(s string, zone *Zone) (instant int64, err error) {
 
 // reading holds the parts that were found in some text.
 type reading struct {
-	values   [partCount]int64
-	zoneName string
+	values     [partCount]int64
+	zoneName   string
+	before1970 bool // %s has a minus
 }
 
 func (l *Layout) read(s string, zone *Zone) (moment, problem) {
+	if m := (moment{}); l.fixed != nil && l.fixed.read(s, &m) {
+		return m, ""
+	}
 	var r reading
 	if !l.scan(s, &r) {
 		return moment{}, problem(fmt.Sprintf("does not fit the format %q", l.source))
@@ -47,11 +52,10 @@ func (l *Layout) scan(s string, r *reading) bool {
 		case it.part == partZoneName:
 			r.zoneName = c.zoneName()
 		case it.part == partUnix:
-			sign := int64(1)
-			if c.skip('-') {
-				sign = -1
+			r.before1970 = c.skip('-')
+			if v = int64(c.number(1, 18)); r.before1970 {
+				v = -v
 			}
-			v = sign * int64(c.number(1, 18))
 		case it.part == partFraction:
 			if it.flag != '.' || c.skip('.') {
 				v = int64(c.fraction())
@@ -63,7 +67,7 @@ func (l *Layout) scan(s string, r *reading) bool {
 			}
 			v = int64(c.number(l.leastDigits(i), it.width))
 		}
-		if seen.any(it.part) && r.values[it.part] != v {
+		if seen.holds(it.part) && r.values[it.part] != v {
 			return false
 		}
 		r.values[it.part], seen = v, seen|setOf(it.part)
@@ -87,10 +91,22 @@ func (c *cursor) literal(text string) {
 		if !isBlank(text[i]) {
 			c.failed = !c.skip(text[i]) || c.failed
 		} else if i == 0 || !isBlank(text[i-1]) {
-			rest := strings.TrimLeft(c.rest, spaces+"\t\n")
-			c.rest, c.failed = rest, c.failed || rest != "" && len(rest) == len(c.rest)
+			had := len(c.rest)
+			for c.skip(' ') || c.skip('\t') || c.skip('\n') || c.skipWideSpace() {
+			}
+			c.failed = c.failed || had > 0 && had == len(c.rest)
 		}
 	}
+}
+
+// skipWideSpace passes over a no-break or thin space, such as some systems put before AM and PM.
+func (c *cursor) skipWideSpace() bool {
+	r, width := utf8.DecodeRuneInString(c.rest)
+	if width < 2 || !strings.ContainsRune(spaces, r) {
+		return false
+	}
+	c.rest = c.rest[width:]
+	return true
 }
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
@@ -146,10 +162,13 @@ var plainParts = setOf(partYear, partMonth, partDay, partHour, partMinute, partS
 
 func (l *Layout) resolve(r *reading, zone *Zone) (m moment, why problem) {
 	v := &r.values
-	m.offset, m.hasOffset = v[partOffset]*microsPerSecond, l.has.any(partOffset)
-	if l.has.any(partUnix) {
+	m.offset, m.hasOffset = v[partOffset]*microsPerSecond, l.has.holds(partOffset)
+	if l.has.holds(partUnix) {
 		if v[partUnix] < MinTime/microsPerSecond || v[partUnix] > MaxTime/microsPerSecond {
 			return m, outOfYears + ": %s counts seconds"
+		}
+		if r.before1970 && v[partFraction] != 0 {
+			return m, "is ambiguous, since programs differ on which way the fraction of negative seconds counts"
 		}
 		instant := v[partUnix]*microsPerSecond + v[partFraction]
 		if !m.hasOffset {
@@ -158,7 +177,7 @@ func (l *Layout) resolve(r *reading, zone *Zone) (m moment, why problem) {
 		m.days, m.clock = floorDiv(instant+m.offset, microsPerDay)
 	} else {
 		hour := v[partHour]
-		if l.has.any(partHour12) && !l.has.any(partHour) {
+		if l.has.holds(partHour12) && !l.has.holds(partHour) {
 			hour = v[partHour12]%12 + 12*v[partAfternoon]
 		}
 		if hour > 23 || v[partHour12] > 12 || v[partMinute] > 59 || v[partSecond] > 59 {
@@ -173,7 +192,7 @@ func (l *Layout) resolve(r *reading, zone *Zone) (m moment, why problem) {
 	if m.days < MinDate || m.days > MaxDate {
 		return m, outOfYears
 	}
-	if l.has.any(partZoneName) && !m.hasOffset && !m.placeByName(r.zoneName, zone) {
+	if l.has.holds(partZoneName) && !m.hasOffset && !m.placeByName(r.zoneName, zone) {
 		return m, problem("names a zone that is not in force then in " + zone.String() + ": declare the field's zone")
 	}
 	if l.has&^plainParts != 0 && !l.agrees(v, &m) {
@@ -187,32 +206,32 @@ func fullYear(short int64) int64 { return 1969 + (short+31)%100 }
 
 func (l *Layout) date(v *[partCount]int64) (days int64, exists bool) {
 	valueOr := func(p part, otherwise int64) int64 {
-		if l.has.any(p) {
+		if l.has.holds(p) {
 			return v[p]
 		}
 		return otherwise
 	}
 	year := valueOr(partYear, 1970)
-	if l.has.any(partShortYear) && !l.has.any(partYear) {
+	if l.has.holds(partShortYear) && !l.has.holds(partYear) {
 		year = valueOr(partCentury, fullYear(v[partShortYear])/100)*100 + v[partShortYear]
 	}
 	sinceMonday := valueOr(partISOWeekday, valueOr(partWeekday, 1)+7) - 1
 	switch {
-	case l.has.any(partDay) && l.has.any(partMonth):
-	case l.has.any(partYearDay):
+	case l.has.holds(partDay) && l.has.holds(partMonth):
+	case l.has.holds(partYearDay):
 		return Days(int(year), 1, int(v[partYearDay])), true
-	case l.has.any(partISOWeek):
+	case l.has.holds(partISOWeek):
 		year = valueOr(partISOYear, fullYear(v[partShortISOYear]))
 		return firstISOMonday(int(year)) + 7*(v[partISOWeek]-1) + sinceMonday%7, true
-	case l.has.any(partMondayWeek):
+	case l.has.holds(partMondayWeek):
 		last := Days(int(year), 1, 0)
 		return last - int64(weekdayOf(last-1)) + 7*v[partMondayWeek] + sinceMonday%7, true
-	case l.has.any(partSundayWeek):
+	case l.has.holds(partSundayWeek):
 		last := Days(int(year), 1, 0)
 		return last - int64(weekdayOf(last)) + 7*v[partSundayWeek] + cmp.Or(v[partISOWeekday], v[partWeekday])%7, true
 	}
 	month, day := int(valueOr(partMonth, 1)), int(valueOr(partDay, 1))
-	return Days(int(year), month, day), isDate(int(year), month, day)
+	return checkedDays(int(year), month, day)
 }
 
 // agrees reports whether writing m would give every part that was read.

@@ -17,31 +17,19 @@ const (
 
 // ParseInt reads an int with the default marks. Blanks around it are ignored.
 func ParseInt(s string) (int64, error) {
-	var v [1]int64
-	if commonInts([]string{s}, v[:]) == 1 {
-		return v[0], nil
-	}
-	value, why := Marks{}.readInt(strings.TrimSpace(s))
+	value, why := Marks{}.readInt(trim(s))
 	return value, why.about("", s)
 }
 
 // ParseFloat reads a float with the default marks. Blanks around it are ignored.
 func ParseFloat(s string) (float64, error) {
-	var v [1]float64
-	if commonFloats([]string{s}, v[:], '.') == 1 {
-		return v[0], nil
-	}
-	value, why := Marks{}.readFloat(strings.TrimSpace(s))
+	value, why := Marks{}.readFloat(trim(s))
 	return value, why.about("", s)
 }
 
 // ParseDecimal reads a decimal of type t with the default marks. Blanks around it are ignored.
 func ParseDecimal(s string, t tuple.Type) (tuple.Int128, error) {
-	var v [1]tuple.Int128
-	if commonDecimals([]string{s}, v[:], '.', t) == 1 {
-		return v[0], nil
-	}
-	value, why := Marks{}.readExact(strings.TrimSpace(s), t)
+	value, why := Marks{}.readDecimal(trim(s), t)
 	return value, why.about("", s)
 }
 
@@ -51,6 +39,14 @@ type numeral struct {
 	whole    string // digits, and any thousands marks
 	fraction string // digits
 	exponent string // empty, or from the e on
+}
+
+// trim drops the blanks around s. It looks no further if s has none.
+func trim(s string) string {
+	if s != "" && int8(s[0]) > ' ' && int8(s[len(s)-1]) > ' ' {
+		return s
+	}
+	return strings.TrimSpace(s)
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
@@ -138,6 +134,12 @@ func (m Marks) notANumber(s string, t tuple.Type) problem {
 }
 
 func (m Marks) readFloat(s string) (float64, problem) {
+	if digits, places := plainNumber(s, m.point()); places != notPlain {
+		if v, ok := plainFloat(digits, places); ok {
+			return v, ""
+		}
+		return widePlainFloat(digits, places), ""
+	}
 	n, ok := m.split(s)
 	if !ok {
 		switch word, negative := cutSign(strings.ToLower(s)); {
@@ -182,6 +184,9 @@ func appendOnlyDigits(dst []byte, s string) []byte {
 }
 
 func (m Marks) readInt(s string) (int64, problem) {
+	if v, places := plainNumber(s, m.point()); places == 0 {
+		return v, ""
+	}
 	wide, why := m.readExact(s, tuple.Int)
 	v, fits := wide.Int64()
 	if !fits {
@@ -190,15 +195,25 @@ func (m Marks) readInt(s string) (int64, problem) {
 	return v, why
 }
 
+func (m Marks) readDecimal(s string, t tuple.Type) (tuple.Int128, problem) {
+	digits, places := plainNumber(s, m.point())
+	if v, ok := plainDecimal(digits, places, t); ok {
+		return v, ""
+	}
+	return m.readExact(s, t)
+}
+
 // readExact reads a decimal, or an int as a decimal without places. Zeros beyond the scale change nothing.
 func (m Marks) readExact(s string, t tuple.Type) (v tuple.Int128, why problem) {
 	n, ok := m.split(s)
 	if !ok {
 		return v, m.notANumber(s, t)
 	}
-	if m == (Marks{}) && t.Scale < 3 && n.fraction == "000" {
+	// In much of the world, 1.000 is a thousand.
+	if m == (Marks{}) && t.Scale == 0 && len(n.fraction) == 3 && n.exponent == "" {
 		if _, grouped := (Marks{Decimal: ',', Thousands: '.'}).split(s); grouped {
-			return v, problem("is not " + withArticle(t) + `: if the point marks thousands, give the source thousands: "." and decimal: ","; if not, decimal: "."`)
+			return v, problem("is not " + withArticle(t) +
+				`: if the point marks thousands, give the source thousands: "." and decimal: ","; if not, declare the field as float or as a decimal with places`)
 		}
 	}
 	digits := tuple.View(append(appendOnlyDigits(make([]byte, 0, 64), n.whole), n.fraction...))

@@ -32,7 +32,12 @@ type Parser struct {
 	marks  Marks
 	zone   *Zone
 	layout *Layout // nil for ISO 8601
+
+	// These are reused for each column.
 	arena  tuple.Arena
+	left   []int32
+	digits []int64
+	places []uint8
 }
 
 // NewParser checks a declaration and returns its Parser.
@@ -73,43 +78,15 @@ func (p *Parser) Parse(in, out *tuple.Column, faults *tuple.Faults) {
 	out.Reset(len(in.Strings))
 	out.CopyNulls(in)
 	p.arena.Reset()
-	for row := 0; ; row++ {
-		if row = p.parseCommon(in.Strings, out, row); row == len(in.Strings) {
-			return
-		}
-		if in.IsNull(row) {
+	p.left = p.parseCommon(p.left[:0], in, out)
+	for _, row := range p.left {
+		if in.IsNull(int(row)) {
 			continue
 		}
-		if err := p.ParseValue(in.Strings[row], out, row); err != nil {
-			faults.Add(row, err)
+		if err := p.ParseValue(in.Strings[row], out, int(row)); err != nil {
+			faults.Add(int(row), err)
 		}
 	}
-}
-
-// parseCommon converts rows for as long as they are spelt in the usual way, and returns the first that is not.
-func (p *Parser) parseCommon(in []string, out *tuple.Column, row int) int {
-	// A point is a decimal point only under these marks.
-	point := byte('.')
-	if p.marks.point() != '.' {
-		point = ','
-	}
-	switch kind := p.typ.Kind; {
-	case kind == tuple.KindString:
-		return row + copy(out.Strings[row:], in[row:])
-	case kind == tuple.KindInt:
-		return row + commonInts(in[row:], out.Ints[row:])
-	case kind == tuple.KindFloat:
-		return row + commonFloats(in[row:], out.Floats[row:], point)
-	case kind == tuple.KindDecimal:
-		return row + commonDecimals(in[row:], out.Decimals[row:], point, p.typ)
-	case kind == tuple.KindBool:
-		return row + commonBools(in[row:], out.Bools[row:])
-	case kind == tuple.KindDate && p.layout == nil:
-		return row + commonDates(in[row:], out.Ints[row:])
-	case kind == tuple.KindTime && p.layout == nil:
-		return row + commonTimes(in[row:], out.Ints[row:], p.zone)
-	}
-	return row
 }
 
 // ParseValue is Parse for one row of out, which must exist and not be null yet. A bad value makes it null.
@@ -119,7 +96,7 @@ func (p *Parser) ParseValue(s string, out *tuple.Column, row int) error {
 		out.Strings[row] = s
 		return nil
 	}
-	value := strings.TrimSpace(s)
+	value := trim(s)
 	if value == "" || value == "null" && p.typ == tuple.JSON {
 		out.SetNull(row)
 		return nil
@@ -131,7 +108,7 @@ func (p *Parser) ParseValue(s string, out *tuple.Column, row int) error {
 	case tuple.KindFloat:
 		out.Floats[row], why = p.marks.readFloat(value)
 	case tuple.KindDecimal:
-		out.Decimals[row], why = p.marks.readExact(value, p.typ)
+		out.Decimals[row], why = p.marks.readDecimal(value, p.typ)
 	case tuple.KindBool:
 		out.Bools[row], why = readBool(value)
 	case tuple.KindDate:
@@ -192,11 +169,10 @@ func (p *Parser) readTime(s string) (int64, problem) {
 }
 
 func readBool(s string) (bool, problem) {
-	switch strings.ToLower(s) {
-	case "true", "yes", "1":
-		return true, ""
-	case "false", "no", "0":
-		return false, ""
+	c := cursor{rest: s}
+	yes := c.skip('1') || c.skipFolded("true") || c.skipFolded("yes")
+	if (yes || c.skip('0') || c.skipFolded("false") || c.skipFolded("no")) && c.rest == "" {
+		return yes, ""
 	}
 	return false, "is not a bool: write true or false, yes or no, or 1 or 0"
 }

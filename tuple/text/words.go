@@ -38,18 +38,24 @@ func valueOf(w uint64) uint64 {
 	return w * (10000<<32 + 1) >> 32
 }
 
-// digitsOf is the inverse of valueOf, for v below 1e8.
+// digitsOf is the inverse of valueOf, for v below 1e8. It halves the digits three times, dividing by multiplying.
 func digitsOf(v uint64) uint64 {
-	upper := v * 109951163 >> 40
-	w := upper | (v-upper*10000)<<32
-	upper = (w * 10486 >> 20) & 0x0000007f0000007f
-	return splitPairs(upper | (w-upper*100)<<16)
+	v = v<<32 - v*109951163>>40*(10000<<32-1)
+	v = v<<16 - v*10486>>20&0x0000007f0000007f*(100<<16-1)
+	return v<<8 - v*103>>10&0x000f000f000f000f*(10<<8-1)
 }
 
-// splitPairs turns four numbers below 100, in 16 bits each, into eight digit values.
-func splitPairs(w uint64) uint64 {
-	tens := (w * 103 >> 10) & 0x000f000f000f000f
-	return tens | (w-tens*10)<<8
+// digitPairs has the two characters of each number below 100.
+var digitPairs = func() (table [128]uint16) {
+	for v := range uint16(100) {
+		table[v] = '0' + v/10 | ('0'+v%10)<<8
+	}
+	return table
+}()
+
+// threePairs writes three numbers below 100 with a separator between them.
+func threePairs(a, b, c uint32, separator uint64) uint64 {
+	return uint64(digitPairs[a%128]) | uint64(digitPairs[b%128])<<24 | uint64(digitPairs[c%128])<<48 | separator*(1<<16|1<<40)
 }
 
 // appendWord appends the first n bytes of w. It may write over dst's spare capacity.

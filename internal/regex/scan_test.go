@@ -2,30 +2,14 @@ package regex
 
 import (
 	"math/rand/v2"
-	"os"
-	"syscall"
 	"testing"
 
+	"github.com/weir/weir/internal/guardpage"
 	"github.com/weir/weir/tuple"
 )
 
-// guardedPage returns a page whose neighbours cannot be read.
-func guardedPage(t *testing.T) []byte {
-	size := os.Getpagesize()
-	memory, err := syscall.Mmap(-1, 0, 3*size, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = syscall.Munmap(memory) })
-	page := memory[size : 2*size]
-	if err := syscall.Mprotect(page, syscall.PROT_READ|syscall.PROT_WRITE); err != nil {
-		t.Fatal(err)
-	}
-	return page
-}
-
 func TestScansAgreeWithTheirTwinsAndStayInTheirPage(t *testing.T) {
-	page, r := guardedPage(t), rand.New(rand.NewPCG(3, 4))
+	page, r := guardpage.New(t), rand.New(rand.NewPCG(3, 4))
 	for range 20000 {
 		sc := newScanner(byteSet{ascii: [2]uint64{r.Uint64(), r.Uint64()}, high: r.IntN(2) == 0})
 		size := r.IntN(140)
