@@ -1,0 +1,158 @@
+package csv
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/scheme/internal/textio"
+	"github.com/weir/weir/tuple"
+)
+
+const (
+	sampleSize = 32 << 10
+	sampleRows = 40
+)
+
+var usualDelimiters = []string{",", ";", "\t", "|"}
+
+// checkHeader reports a header that is probably not what the options take it for. in is at the line after it.
+func (f *format) checkHeader(h header, in *textio.Input) error {
+	if in.File.Own {
+		return nil
+	}
+	rest, all, err := in.Peek(sampleSize)
+	if err != nil {
+		return err
+	}
+	newline := string(h.syntax.newline)
+	sample := h.line + newline + rest[:min(len(rest), sampleSize)]
+	if all && len(rest) <= sampleSize && !strings.HasSuffix(sample, newline) {
+		sample += newline
+	}
+	if named, found := strings.CutPrefix(h.line, "sep="); found && len(named) == 1 && f.Skip == nil {
+		return fmt.Errorf("%s: the first line only names the delimiter: set skip: %d and delimiter: %q", h.place, h.place.Line, named)
+	}
+	current := newTable(h.syntax, sample)
+	if below := current.headerBelowTitle(); below > 0 && f.Skip == nil {
+		return titleError(h, current, below, "")
+	}
+	if f.Delimiter != "" {
+		return nil
+	}
+	best := current
+	for _, delimiter := range usualDelimiters {
+		s := h.syntax
+		s.delimiter = delimiter
+		other := newTable(s, sample)
+		if below := other.headerBelowTitle(); below > 0 && f.Skip == nil && current.width() == 1 && other.isRegular(below) {
+			return titleError(h, other, below, fmt.Sprintf(" and delimiter: %q", delimiter))
+		}
+		// Commas are common in text and numbers, so they lose a tie.
+		wider := other.width() > best.width() || other.width() == best.width() && other.width() > 1 && best.delimiter == ","
+		if wider && (current.width() <= 1 || other.isRegular(0)) {
+			best = other
+		}
+	}
+	if best.delimiter == current.delimiter {
+		return nil
+	}
+	return fmt.Errorf("%s: the header %s seems to be separated by %q: set delimiter: %[3]q, or delimiter: %q to read it as it is",
+		h.place, tuple.Excerpt(h.line), best.delimiter, current.delimiter)
+}
+
+func titleError(h header, t table, below int, alsoSet string) error {
+	skip := h.place.Line - 1
+	for _, row := range t.rows[:below] {
+		skip += 1 + int64(strings.Count(strings.Join(row, ""), string(t.newline)))
+	}
+	if strings.HasPrefix(h.line, "#") {
+		alsoSet += ` (or comment: "#")`
+	}
+	return fmt.Errorf("%s: %s seems to be a title, with the header on line %d: set skip: %d%s, or skip: 0 if it is the header",
+		h.place, tuple.Excerpt(h.line), skip+1, skip, alsoSet)
+}
+
+// table is the start of a file, from its supposed header on, as one delimiter divides it.
+type table struct {
+	syntax
+	rows [][]string
+}
+
+func newTable(s syntax, sample string) table {
+	rows, _ := s.cells(sample, sampleRows)
+	for i, row := range rows {
+		if s.isComment(row[0]) && i > 0 {
+			rows[i] = []string{""}
+		}
+	}
+	return table{syntax: s, rows: rows}
+}
+
+func (t table) width() int {
+	if len(t.rows) == 0 {
+		return 0
+	}
+	return len(t.rows[0])
+}
+
+// isRegular reports whether there are records below a row, and all are as wide as it is.
+func (t table) isRegular(row int) bool {
+	records := slices.DeleteFunc(slices.Clone(t.rows[row+1:]), isEmpty)
+	return len(records) > 0 && !slices.ContainsFunc(records, func(r []string) bool { return len(r) != len(t.rows[row]) })
+}
+
+// headerBelowTitle returns the row that looks like the real header, or 0 if that is the first.
+func (t table) headerBelowTitle() int {
+	width := t.usualWidth()
+	if width < 2 || t.width() > width {
+		return 0
+	}
+	title := t.rows[0]
+	padded := len(title) == width
+	if padded && (filled(title) > (width+1)/2 || filled(title[width-1:]) > 0) {
+		return 0
+	}
+	at := slices.IndexFunc(t.rows, func(row []string) bool { return len(row) == width && filled(row) > (width+1)/2 })
+	if at <= 0 || slices.ContainsFunc(t.rows[at], looksLikeNumber) {
+		return 0
+	}
+	// A header may have blank names, or fewer than its rows have values. So it takes more than that to call it a title.
+	setApart := slices.ContainsFunc(t.rows[1:at], isEmpty)
+	numbersBelow := slices.ContainsFunc(t.rows[at+1:], func(row []string) bool { return slices.ContainsFunc(row, looksLikeNumber) })
+	alone := filled(title) == 1 && (width > 2 || strings.Contains(strings.TrimSpace(title[0]), " ") || !padded && t.isRegular(at))
+	if setApart || numbersBelow || alone {
+		return at
+	}
+	return 0
+}
+
+// usualWidth returns the most frequent number of values below the first row. A tie goes to the later rows.
+func (t table) usualWidth() int {
+	counts, usual := map[int]int{}, 0
+	for i, row := range t.rows {
+		if i > 0 && !isEmpty(row) {
+			if counts[len(row)]++; counts[len(row)] >= counts[usual] {
+				usual = len(row)
+			}
+		}
+	}
+	return usual
+}
+
+func filled(row []string) int {
+	n := 0
+	for _, value := range row {
+		if strings.TrimSpace(value) != "" {
+			n++
+		}
+	}
+	return n
+}
+
+func isEmpty(row []string) bool { return filled(row) == 0 }
+
+// looksLikeNumber is true of dates and times too.
+func looksLikeNumber(value string) bool {
+	return strings.ContainsAny(value, "0123456789") && strings.Trim(value, "0123456789+-.,:/% TZ") == ""
+}
