@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"strconv"
 
 	"github.com/weir/weir/tuple"
 )
@@ -67,10 +68,22 @@ func bindPlus(args []*node) (*node, error) {
 	if len(args) == 1 {
 		return aNumber.accept(args[0])
 	}
-	if a, b := alike(args[0], args[1]); a.typ == tuple.String && b.typ == tuple.String {
+	a, b := alike(args[0], args[1])
+	if a.typ == tuple.String && b.typ == tuple.String {
 		return byRow(tuple.String, concatenate, a, b), nil
 	}
+	for i, operand := range args {
+		if operand.typ == tuple.String && operand.known() && !looksLikeNumber(operand.constant.Strings[0]) {
+			_, err := aString.accept(args[1-i])
+			return nil, err
+		}
+	}
 	return arithmetic{"add", addInts, addFloats, addDecimals(false), mayOverflow}.bind(args)
+}
+
+func looksLikeNumber(s string) bool {
+	_, err := strconv.ParseFloat(s, 64)
+	return err == nil
 }
 
 func bindMinus(args []*node) (*node, error) {
@@ -168,7 +181,7 @@ func divideInts(f *frame) {
 
 func isFinite(v float64) bool { return math.Float64bits(v)<<1 < 0x7ff<<53 }
 
-// checkOverflow fails the rows whose finite operands gave an infinity. NaN and infinities in the data pass through.
+// checkOverflow fails a row if its infinity came from finite operands. Those in the data pass through, as NaN does.
 func (f *frame) checkOverflow(row int) {
 	if isFinite(f.args[0].Floats[row]) && isFinite(f.args[1].Floats[row]) {
 		f.fail(row, errFloatOverflow)

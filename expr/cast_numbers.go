@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/weir/weir/tuple"
 )
@@ -39,7 +40,9 @@ func (c *Caster) convertNumber(from, to tuple.Type) {
 }
 
 func castToFloat(in, out *tuple.Column, row int, _ *tuple.Arena) string {
-	out.Floats[row] = floatAt(in, row)
+	if out.Floats[row] = floatAt(in, row); in.Type == tuple.Int && math.Abs(out.Floats[row]) < 1<<53 {
+		return ""
+	}
 	if value, _ := valueAt(in, row); value.digits.HasAtMost(floatDigits) || compareNumbers(in, out, row) == 0 {
 		return ""
 	}

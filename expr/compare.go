@@ -2,7 +2,6 @@ package expr
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"math"
 	"strings"
@@ -120,7 +119,7 @@ func compareWithConstant(r Relation, x *node, value *tuple.Column, source *Expr)
 // relateTo asks only ==, < and <=, and negates them, so that a NaN among the values comes out above the constant.
 func relateTo[T int64 | float64](out []bool, values []T, r Relation, c T) {
 	values = values[:len(out)]
-	want := outcomes[r][0] != (r == Equal || r == NotEqual)
+	want := r == Equal || r == Less || r == LessOrEqual
 	switch r {
 	case Equal, NotEqual:
 		for i, v := range values {
@@ -137,48 +136,79 @@ func relateTo[T int64 | float64](out []bool, values []T, r Relation, c T) {
 	}
 }
 
-// equalTo compares the usual short constants as two overlapping words, which spares a call for each row.
+// equalTo compares the usual short constants with overlapping reads, and no branch or call for each row.
 func equalTo(out []bool, values []string, c string, want bool) {
 	values = values[:len(out)]
-	switch n := len(c); {
+	n := len(c)
+	// A value of another length is not read: the constant stands in for it, and its length rules it out.
+	readable := [2]string{c}
+	switch {
 	case n >= 8 && n <= 16:
 		head, tail := word64(c), word64(c[n-8:])
-		for i, s := range values {
-			out[i] = (len(s) == n && (word64(s)^head)|(word64(s[n-8:])^tail) == 0) == want
+		for i, v := range values {
+			readable[1] = v
+			s := readable[bit(len(v) == n)&1][:n]
+			out[i] = ((word64(s)^head)|(word64(s[n-8:])^tail)|uint64(len(v)^n) == 0) == want
 		}
 	case n >= 4 && n < 8:
 		head, tail := word32(c), word32(c[n-4:])
-		for i, s := range values {
-			out[i] = (len(s) == n && (word32(s)^head)|(word32(s[n-4:])^tail) == 0) == want
+		for i, v := range values {
+			readable[1] = v
+			s := readable[bit(len(v) == n)&1][:n]
+			out[i] = ((word32(s)^head)|(word32(s[n-4:])^tail)|uint64(len(v)^n) == 0) == want
 		}
 	case n >= 1 && n < 4:
 		first, middle, last := c[0], c[n/2], c[n-1]
-		for i, s := range values {
-			out[i] = (len(s) == n && (s[0]^first)|(s[n/2]^middle)|(s[n-1]^last) == 0) == want
+		for i, v := range values {
+			readable[1] = v
+			s := readable[bit(len(v) == n)&1][:n]
+			out[i] = (int((s[0]^first)|(s[n/2]^middle)|(s[n-1]^last))|(len(v)^n) == 0) == want
 		}
 	default:
-		for i, s := range values {
-			out[i] = (s == c) == want
+		for i, v := range values {
+			out[i] = (v == c) == want
 		}
 	}
 }
 
 func compareColumns(r Relation, a, b *node) *node {
-	holds := outcomes[r]
-	if a.typ.Storage() == tuple.InInts && a.typ == b.typ {
-		return strict(tuple.Bool, func(f *frame) {
-			y := f.args[1].Ints
-			for row, x := range f.args[0].Ints {
-				f.out.Bools[row] = holds[bit(x >= y[row])+bit(x > y[row])]
-			}
-		}, a, b)
-	}
-	order := ordering(a.typ, b.typ)
-	return strict(tuple.Bool, func(f *frame) {
+	holds, order := outcomes[r], ordering(a.typ, b.typ)
+	run := func(f *frame) {
 		for row := range f.out.Bools {
 			f.out.Bools[row] = !f.out.IsNull(row) && holds[order(f.args[0], f.args[1], row)+1]
 		}
-	}, a, b)
+	}
+	switch storage := a.typ.Storage(); {
+	case a.typ != b.typ:
+	case storage == tuple.InInts:
+		run = func(f *frame) { relate(f.out.Bools, f.args[0].Ints, f.args[1].Ints, holds) }
+	case storage == tuple.InFloats:
+		run = func(f *frame) { relate(f.out.Bools, f.args[0].Floats, f.args[1].Floats, holds) }
+	case storage == tuple.InDecimals:
+		run = func(f *frame) { relateDecimals(f.out.Bools, f.args[0].Decimals, f.args[1].Decimals, holds) }
+	}
+	return strict(tuple.Bool, run, a, b)
+}
+
+func relate[T int64 | float64](out []bool, a, b []T, holds [3]bool) {
+	a, b = a[:len(out)], b[:len(out)]
+	for i, x := range a {
+		y := b[i]
+		order := 1 + int(bit(x > y)) - int(bit(x < y))
+		if x != x || y != y { //nolint:gocritic,staticcheck // the test for NaN, which costs ints nothing
+			order = 1 + compareFloats(float64(x), float64(y))
+		}
+		out[i] = holds[order]
+	}
+}
+
+func relateDecimals(out []bool, a, b []tuple.Int128, holds [3]bool) {
+	a, b = a[:len(out)], b[:len(out)]
+	for i, x := range a {
+		y := b[i]
+		level := bit(x.Hi == y.Hi)
+		out[i] = holds[1+(bit(x.Hi > y.Hi)|level&bit(x.Lo > y.Lo))-(bit(x.Hi < y.Hi)|level&bit(x.Lo < y.Lo))]
+	}
 }
 
 // ordering returns the function that gives -1, 0 or 1 for a row of two columns of those types.
@@ -199,7 +229,3 @@ func ordering(a, b tuple.Type) func(x, y *tuple.Column, row int) int {
 		return func(x, y *tuple.Column, row int) int { return strings.Compare(x.Strings[row], y.Strings[row]) }
 	}
 }
-
-func word64(s string) uint64 { return binary.LittleEndian.Uint64(tuple.ViewBytes(s)) }
-
-func word32(s string) uint32 { return binary.LittleEndian.Uint32(tuple.ViewBytes(s)) }

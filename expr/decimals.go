@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 
@@ -12,6 +13,14 @@ var errDecimalOverflow = fmt.Errorf("overflow: the result has more than %d digit
 func widest(scale uint8) tuple.Type { return tuple.Decimal(tuple.MaxPrecision, scale) }
 
 func wholeDigits(t tuple.Type) uint8 { return t.Precision - t.Scale }
+
+func (n *node) wholeDigits() uint8 { return cmp.Or(n.digits, n.typ.Precision) - n.typ.Scale }
+
+// needing notes how many digits n's result can have before the point. It can overflow only if its type has fewer.
+func (n *node) needing(whole uint8) *node {
+	n.digits = min(whole+n.typ.Scale, tuple.MaxPrecision)
+	return n.failingIf(whole+n.typ.Scale > tuple.MaxPrecision)
+}
 
 // scaleUp appends that many zeros to x, if the result fits 128 bits.
 func scaleUp(x tuple.Int128, zeros uint8) (tuple.Int128, bool) {
@@ -73,15 +82,34 @@ func scaleUpWide(x tuple.Int128, zeros uint8) *big.Int {
 }
 
 func addDecimals(subtract bool) func(a, b *node) (*node, error) {
-	op := aligned{narrow: tuple.Int128.Add, wide: (*big.Int).Add}
+	op, sign := aligned{narrow: tuple.Int128.Add, wide: (*big.Int).Add}, int64(1)
 	if subtract {
-		op = aligned{narrow: func(x, y tuple.Int128) (tuple.Int128, bool) { return x.Add(y.Neg()) }, wide: (*big.Int).Sub}
+		op, sign = aligned{narrow: func(x, y tuple.Int128) (tuple.Int128, bool) { return x.Add(y.Neg()) }, wide: (*big.Int).Sub}, -1
 	}
 	return func(a, b *node) (*node, error) {
 		scale := max(a.typ.Scale, b.typ.Scale)
-		digits := max(wholeDigits(a.typ), wholeDigits(b.typ)) + 1 + scale
-		return strict(widest(scale), op.kernel, a, b).failingIf(digits > tuple.MaxPrecision), nil
+		factorA, smallA := tuple.Pow10(scale - a.typ.Scale).Int64()
+		factorB, smallB := tuple.Pow10(scale - b.typ.Scale).Int64()
+		return strict(widest(scale), func(f *frame) {
+			x, y := f.args[0].Decimals, f.args[1].Decimals
+			if !smallA || !smallB || !allSmall(x) || !allSmall(y) {
+				op.kernel(f)
+				return
+			}
+			for row := range f.out.Decimals {
+				f.out.Decimals[row], _ = multiplyWide(int64(x[row].Lo), factorA).Add(multiplyWide(int64(y[row].Lo), sign*factorB))
+			}
+		}, a, b).needing(max(a.wholeDigits(), b.wholeDigits()) + 1), nil
 	}
+}
+
+// allSmall reports whether each value fits 64 bits, as nearly all do. The product of two such has at most 38 digits.
+func allSmall(values []tuple.Int128) bool {
+	var excess int64
+	for _, v := range values {
+		excess |= v.Hi ^ int64(v.Lo)>>63
+	}
+	return excess == 0
 }
 
 func multiplyDecimals(a, b *node) (*node, error) {
@@ -90,11 +118,18 @@ func multiplyDecimals(a, b *node) (*node, error) {
 		return nil, fmt.Errorf("the product would have %d decimal places, and %d is the most: round an operand first", scale, tuple.MaxPrecision)
 	}
 	return strict(widest(scale), func(f *frame) {
-		for row, x := range f.args[0].Decimals {
-			product, fits := multiply(x, f.args[1].Decimals[row])
+		x, y := f.args[0].Decimals, f.args[1].Decimals
+		if allSmall(x) && allSmall(y) {
+			for row := range f.out.Decimals {
+				f.out.Decimals[row] = multiplyWide(int64(x[row].Lo), int64(y[row].Lo))
+			}
+			return
+		}
+		for row := range f.out.Decimals {
+			product, fits := multiply(x[row], y[row])
 			f.setDecimal(row, product, fits)
 		}
-	}, a, b).failingIf(a.typ.Precision+b.typ.Precision > tuple.MaxPrecision), nil
+	}, a, b).needing(a.wholeDigits() + b.wholeDigits()), nil
 }
 
 // remainderOfDecimals cannot overflow: the result is no larger than the operand that has its scale.
@@ -111,7 +146,7 @@ func divideDecimalsWhole(a, b *node) (*node, error) {
 		quotient, _ := x.QuoRem(y)
 		return quotient, true
 	}}
-	return strict(widest(0), op.kernel, a, b).failingIf(mayDivideByZero(b) || wholeDigits(a.typ)+b.typ.Scale > tuple.MaxPrecision), nil
+	return strict(widest(0), op.kernel, a, b).needing(a.wholeDigits() + b.typ.Scale).failingIf(mayDivideByZero(b)), nil
 }
 
 // compareDecimals orders two decimals of any scales.

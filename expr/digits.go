@@ -29,6 +29,10 @@ func parseScientific(s string) (n scientific, ok bool) {
 	}
 	for i := range len(s) {
 		if digit := s[i] - '0'; digit <= 9 {
+			if n.digits.Hi == 0 && n.digits.Lo < 1e18 {
+				n.digits.Lo = n.digits.Lo*10 + uint64(digit)
+				continue
+			}
 			if !n.digits.HasAtMost(tuple.MaxPrecision - 1) {
 				return n, false
 			}
@@ -75,8 +79,9 @@ func valueOfFloat(v float64) scientific {
 	if v == math.Trunc(v) && v >= -1<<63 && v < 1<<63 {
 		return scientific{digits: tuple.Int128Of(int64(v))}
 	}
-	if v == 1<<63 { // the float that the largest ints round to
-		return scientific{digits: tuple.Int128{Lo: 1 << 63}}
+	// No two numbers of up to 15 digits are the same float, so any that gives v is the one that v is written as.
+	if scaled := math.RoundToEven(v * 1e6); math.Abs(scaled) < 1e15 && scaled/1e6 == v {
+		return scientific{tuple.Int128Of(int64(scaled)), -6}
 	}
 	var buffer [32]byte
 	n, _ := parseScientific(tuple.View(strconv.AppendFloat(buffer[:0], v, 'e', -1, 64)))

@@ -39,10 +39,10 @@ type Source interface{ string | *Expr }
 
 // From returns s as an Expr. A syntax error is kept for [Expr.Err] and [Expr.Bind] to report.
 func From[S Source](s S) *Expr {
-	source, isText := any(s).(string)
-	if parsed, ok := any(s).(*Expr); !isText && ok && parsed != nil {
+	if parsed, _ := any(s).(*Expr); parsed != nil {
 		return parsed
 	}
+	source, _ := any(s).(string)
 	e, err := Parse(source, nil)
 	if err != nil {
 		return &Expr{name: source, err: err}

@@ -48,7 +48,7 @@ func lookUp(e *Expr) (function, error) {
 	return f, nil
 }
 
-// parameter is the types that an argument may have. A nil takes the first.
+// parameter is the types that an argument may have, or none if it may have any. A nil takes the first.
 type parameter struct {
 	description string
 	types       []tuple.Type
@@ -60,14 +60,17 @@ var (
 	aBool     = parameter{"a bool", []tuple.Type{tuple.Bool}}
 	aNumber   = parameter{"a number", []tuple.Type{tuple.Int, tuple.Float, tuple.Decimal(tuple.MaxPrecision, 0)}}
 	aTime     = parameter{"a time or a date", []tuple.Type{tuple.Time, tuple.Date}}
-	anyValue  = parameter{"any value", []tuple.Type{tuple.String}}
+	anyValue  = parameter{}
 	textOrRaw = parameter{"a string or bytes", []tuple.Type{tuple.String, tuple.Bytes}}
 )
 
 // accept returns arg if it fits, with a type if it was nil.
 func (p parameter) accept(arg *node) (*node, error) {
+	if p.types == nil {
+		return arg.orNull(tuple.String), nil
+	}
 	arg = arg.orNull(p.types[0])
-	if p.description == anyValue.description || slices.ContainsFunc(p.types, func(t tuple.Type) bool { return t.Kind == arg.typ.Kind }) {
+	if slices.ContainsFunc(p.types, func(t tuple.Type) bool { return t.Kind == arg.typ.Kind }) {
 		return arg, nil
 	}
 	advice := conversionAdvice(arg, p.types[0])

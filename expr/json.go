@@ -16,7 +16,7 @@ var aKey = parameter{"a key or an index", []tuple.Type{tuple.String, tuple.Int}}
 func bindReach(args []*node) (*node, error) {
 	x := args[0].orNull(tuple.JSON)
 	if x.typ != tuple.JSON {
-		return nil, fmt.Errorf("only json has keys and elements, and %s is not json%s", x.describe(), conversionAdviceForJSON(x))
+		return nil, fmt.Errorf("only json has keys and elements, and %s is not json%s", x.describe(), jsonAdvice(x))
 	}
 	key, err := aKey.accept(args[1])
 	if err != nil {
@@ -25,7 +25,7 @@ func bindReach(args []*node) (*node, error) {
 	return byRow(tuple.JSON, reach, x, key), nil
 }
 
-func conversionAdviceForJSON(x *node) string {
+func jsonAdvice(x *node) string {
 	if x.typ != tuple.String {
 		return ""
 	}

@@ -76,26 +76,6 @@ func byRowWithState(t tuple.Type, newKernel func() rowKernel, args ...*node) *no
 	return n
 }
 
-// addNulls makes c null also in those rows. An empty mask means none.
-func addNulls(c *tuple.Column, mask []bool) {
-	if !c.HasNulls() {
-		c.Nulls = append(c.Nulls, mask...)
-		return
-	}
-	nulls := c.Nulls[:len(mask)]
-	for i, null := range mask {
-		nulls[i] = bit(nulls[i])|bit(null) != 0
-	}
-}
-
-// bit compiles to no branch, unlike && and ||, whose branches the processor cannot predict for real data.
-func bit(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 var (
 	errDivisionByZero = errors.New("division by zero")
 	errIntOverflow    = errors.New("overflow: the result does not fit an int")

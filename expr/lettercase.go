@@ -9,38 +9,43 @@ import (
 // caseMap puts strings in lower or upper case, one character at a time.
 type caseMap struct {
 	convert func(rune) rune
-	ascii   [utf8.RuneSelf]byte
-	// changes is 1 for each byte that the map may alter.
-	changes [256]uint8
+	// first and last are the ASCII letters that it changes.
+	first, last byte
 }
 
-func newCaseMap(convert func(rune) rune) *caseMap {
-	m := &caseMap{convert: convert}
-	for b := range m.changes {
-		m.changes[b] = 1
-		if b < utf8.RuneSelf {
-			m.ascii[b] = byte(convert(rune(b)))
-			m.changes[b] = bit(m.ascii[b] != byte(b))
-		}
-	}
-	return m
-}
-
-func (m *caseMap) bind(args []*node) (*node, error) {
+func (m caseMap) bind(args []*node) (*node, error) {
 	n := strict(tuple.String, m.kernel, args...)
 	n.costly = true
 	return n, nil
 }
 
-func (m *caseMap) kernel(f *frame) {
+// suspects is not zero if any of a word's bytes is a letter to change, or is not ASCII.
+func (m caseMap) suspects(word uint64) uint64 {
+	fromFirst, pastLast := word+uint64(0x80-m.first)*eachByte, word+uint64(0x7f-m.last)*eachByte
+	return (word | fromFirst&^pastLast) & (0x80 * eachByte)
+}
+
+// kernel passes on, uncopied, the strings that are in the right case already.
+func (m caseMap) kernel(f *frame) {
 	addNulls(f.out, f.unneeded)
 	out := f.out.Strings
+	padded := [2]string{"    "}
 	for row, s := range f.args[0].Strings[:len(out)] {
-		var changes uint8
-		for i := range len(s) {
-			changes |= m.changes[s[i]]
+		var found uint64
+		if n := len(s); n > 16 {
+			for at := 0; at < n && found == 0; at += 8 {
+				found = m.suspects(word64(s[min(at, n-8):]))
+			}
+		} else if n > 0 {
+			// Overlapping reads cover every length up to 16 with no branch that depends on it.
+			padded[1] = s
+			long := padded[bit(n >= 4)&1]
+			last, inner := len(long)-4, len(long)>>3<<2
+			found = m.suspects(uint64(s[0])|uint64(s[n/2])<<8|uint64(s[n-1])<<16) |
+				m.suspects(word32(long)|word32(long[last:])<<32) |
+				m.suspects(word32(long[inner:])|word32(long[last-inner:])<<32)
 		}
-		if changes != 0 && !f.out.IsNull(row) {
+		if found != 0 && !f.out.IsNull(row) {
 			s = f.arena.Keep(m.append(f.arena.Reserve(len(s)), s))
 		}
 		out[row] = s
@@ -48,10 +53,11 @@ func (m *caseMap) kernel(f *frame) {
 }
 
 // append keeps bytes that are not UTF-8 as they are, where strings.ToLower would lose them.
-func (m *caseMap) append(dst []byte, s string) []byte {
+func (m caseMap) append(dst []byte, s string) []byte {
+	const caseBit = 'a' ^ 'A'
 	for i := 0; i < len(s); {
 		if b := s[i]; b < utf8.RuneSelf {
-			dst = append(dst, m.ascii[b])
+			dst = append(dst, b^bit(b-m.first <= m.last-m.first)*caseBit)
 			i++
 			continue
 		}

@@ -14,12 +14,7 @@ var logicOperators = family{
 	"?:": {bind: bindChoice},
 }
 
-func invert(f *frame) {
-	out := f.out.Bools
-	for i, v := range f.args[0].Bools[:len(out)] {
-		out[i] = !v
-	}
-}
+func invert(f *frame) { setWhere(f.out.Bools, true, f.args[0].Bools, false, f.args[0].Bools, false) }
 
 // laterOperand evaluates an operand of which only some rows are needed.
 type laterOperand struct {
@@ -39,31 +34,10 @@ func (o *laterOperand) where(s scope, marks []bool, value bool) *tuple.Column {
 		return o.evaluate(s)
 	}
 	o.unneeded = tuple.Resize(o.unneeded, len(marks))
-	unneeded := o.unneeded
-	for i, mark := range marks {
-		unneeded[i] = mark != value
-	}
-	for i, outer := range s.unneeded {
-		unneeded[i] = bit(unneeded[i])|bit(outer) != 0
-	}
-	s.unneeded = unneeded
+	setWhere(o.unneeded, false, marks, value, marks, value)
+	include(o.unneeded, s.unneeded)
+	s.unneeded = o.unneeded
 	return o.evaluate(s)
-}
-
-// markWhere returns, in marks' memory, which rows of c are that value and not null.
-func markWhere(marks []bool, c *tuple.Column, value bool) []bool {
-	marks = tuple.Resize(marks, len(c.Bools))
-	if !c.HasNulls() {
-		for i, v := range c.Bools {
-			marks[i] = v == value
-		}
-		return marks
-	}
-	nulls := c.Nulls[:len(marks)]
-	for i, v := range c.Bools {
-		marks[i] = bit(v == value)&^bit(nulls[i]) != 0
-	}
-	return marks
 }
 
 // connective binds && or ||. Either operand settles the result by being the decisive value.
@@ -86,22 +60,11 @@ func connective(decisive bool) func(args []*node) (*node, error) {
 				out.Reset(s.batch.Len)
 				addNulls(out, a.Nulls)
 				addNulls(out, b.Nulls)
-				settle(out, byLeft, byRight, decisive)
+				setWhere(out.Bools, !decisive, byLeft, false, byRight, false)
+				setWhere(out.Nulls, true, out.Nulls, true, out.Bools, !decisive)
 				return out
 			}
 		}), nil
-	}
-}
-
-// settle makes out the decisive value, and not null, where either operand was.
-func settle(out *tuple.Column, byLeft, byRight []bool, decisive bool) {
-	values := out.Bools
-	byLeft, byRight = byLeft[:len(values)], byRight[:len(values)]
-	for i := range values {
-		values[i] = (bit(byLeft[i])|bit(byRight[i]) != 0) == decisive
-	}
-	for i, null := range out.Nulls {
-		out.Nulls[i] = bit(null)&bit(values[i] != decisive) != 0
 	}
 }
 
@@ -123,9 +86,7 @@ func bindCoalesce(args []*node) (*node, error) {
 			b := second.where(s, a.Nulls, true)
 			choose(out, a.Nulls, b, a)
 			out.CopyNulls(b)
-			for i, null := range out.Nulls {
-				out.Nulls[i] = bit(null)&bit(a.Nulls[i]) != 0
-			}
+			setWhere(out.Nulls, true, out.Nulls, true, a.Nulls, true)
 			return out
 		}
 	}), nil
@@ -148,17 +109,16 @@ func bindChoice(args []*node) (*node, error) {
 	yes, no = yes.orNull(tuple.String), no.orNull(tuple.String)
 	return derive(yes.typ, []*node{condition, yes, no}, func(*node) evaluation {
 		test, first, second, out := condition.start(), startLater(yes), startLater(no), tuple.NewColumn(yes.typ)
-		var holds []bool
+		var holds, nullInFirst []bool
 		return func(s scope) *tuple.Column {
 			holds = markWhere(holds, test(s), true)
 			a, b := first.where(s, holds, true), second.where(s, holds, false)
 			choose(out, holds, a, b)
-			if a.HasNulls() || b.HasNulls() {
-				nulls := out.NullMask()
-				for i, first := range holds {
-					nulls[i] = bit(first)&bit(a.IsNull(i))|bit(!first)&bit(b.IsNull(i)) != 0
-				}
-			}
+			out.CopyNulls(b)
+			setWhere(out.Nulls, true, out.Nulls, true, holds, false)
+			nullInFirst = tuple.Resize(nullInFirst, len(a.Nulls))
+			setWhere(nullInFirst, true, a.Nulls, true, holds, true)
+			addNulls(out, nullInFirst)
 			return out
 		}
 	}), nil

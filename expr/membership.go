@@ -53,7 +53,8 @@ func startIn(x *node, constants *valueSet, others []*node) evaluation {
 		values := subject(s)
 		out.Reset(s.batch.Len)
 		out.CopyNulls(values)
-		constants.mark(out.Bools, values)
+		found = tuple.Resize(found, s.batch.Len)
+		constants.mark(out.Bools, values, found)
 		for _, item := range items {
 			found = markWhere(found, out, true)
 			candidates := item.where(s, found, false)
@@ -105,8 +106,23 @@ func (s *valueSet) add(c *tuple.Column) {
 	}
 }
 
-// mark says for each row of c whether its value is in the set.
-func (s *valueSet) mark(out []bool, c *tuple.Column) {
+// smallSet is the size below which a pass over the column for each member beats a hash for each row.
+const smallSet = 8
+
+// mark says for each row of c whether its value is in the set. scratch is as long as out.
+func (s *valueSet) mark(out []bool, c *tuple.Column, scratch []bool) {
+	if storage := c.Type.Storage(); len(s.strings)+len(s.words) < smallSet && (storage == tuple.InStrings || storage == tuple.InInts) {
+		clear(out)
+		for member := range s.strings {
+			equalTo(scratch, c.Strings, member, true)
+			include(out, scratch)
+		}
+		for member := range s.words {
+			relateTo(scratch, c.Ints, Equal, member)
+			include(out, scratch)
+		}
+		return
+	}
 	for row, v := range c.Ints {
 		out[row] = s.words.has(v)
 	}

@@ -20,10 +20,13 @@ type node struct {
 	field   int
 	isField bool
 
+	// digits, if not zero, is the most that a decimal result can have, which is often fewer than its type allows.
+	digits uint8
+
 	// canFail and costly hold for a node if they do for any of its args.
 	canFail, costly bool
 	// invalid says that a constant in here cannot be converted. It is an error unless a constant
-	// condition rules the node out, as in params.day == "" || d == date(params.day).
+	// condition rules the node out, as in params.day == "all" || d == date(params.day).
 	invalid    error
 	comparison *Comparison
 }

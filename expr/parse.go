@@ -10,7 +10,9 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/parser/lexer"
 
 	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/tuple"
@@ -43,7 +45,28 @@ func Parse(source string, params Params) (*Expr, error) {
 		return nil, syntaxError(source, err)
 	}
 	c := converter{source: []rune(source), params: params}
+	if c.commentsOutDivisor(config) {
+		return nil, errors.New("// starts a comment: for whole division write div(a, b), and for a short comment /* words */")
+	}
 	return c.convert(tree.Node)
+}
+
+// commentsOutDivisor finds a // b, which people write for whole division, and which would silently mean a.
+func (c *converter) commentsOutDivisor(config *conf.Config) bool {
+	tokens, _ := lexer.Lex(file.NewSource(string(c.source))) // the parser has accepted them
+	for i, token := range tokens {
+		end := len(c.source)
+		if i+1 < len(tokens) && !tokens[i+1].Is(lexer.EOF) {
+			end = tokens[i+1].From
+		}
+		gap, _, _ := strings.Cut(string(c.source[min(token.To, end):end]), "\n")
+		if comment, ok := strings.CutPrefix(strings.TrimSpace(gap), "//"); ok {
+			if _, err := parser.ParseWithConfig(comment, config); err == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 var builtins = func() conf.FunctionsTable {

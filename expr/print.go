@@ -100,22 +100,21 @@ func (p *printer) operator(e *Expr) {
 		p.write(e.name)
 		p.operand(first, false)
 	default:
-		if _, compares := relations[e.name]; first.is(e.name) && len(first.args) == 2 && !compares {
-			p.print(first)
-		} else {
-			p.operand(first, e.is("??") && strings.HasPrefix(spellingOf(first), "-"))
-		}
-		p.write(" ", e.name, " ")
-		p.operand(e.args[1], e.is("??") && strings.HasPrefix(spellingOf(e.args[1]), "-"))
+		p.binary(e)
 	}
 }
 
-// spellingOf returns how a value is written, and "" for any other expression.
-func spellingOf(e *Expr) string {
-	if e.form != formValue {
-		return ""
+func (p *printer) binary(e *Expr) {
+	left, right := e.args[0], e.args[1]
+	// ?? binds more tightly than a number's sign.
+	signed := func(x *Expr) bool { return e.is("??") && x.form == formValue && strings.HasPrefix(x.String(), "-") }
+	if _, compares := relations[e.name]; left.is(e.name) && len(left.args) == 2 && !compares {
+		p.print(left)
+	} else {
+		p.operand(left, signed(left))
 	}
-	return e.String()
+	p.write(" ", e.name, " ")
+	p.operand(right, signed(right))
 }
 
 // operand puts parentheses around every inner operator, so that no reader needs to know the precedences.

@@ -83,10 +83,7 @@ func bindRound(args []*node) (*node, error) {
 
 func roundDecimal(x *node, places int64, d direction) *node {
 	scale := uint8(max(places, 0))
-	digits := wholeDigits(x.typ) + scale
-	if places < int64(x.typ.Scale) {
-		digits++
-	}
+	carry := bit(places < int64(x.typ.Scale))
 	return byRow(widest(scale), func(f *frame, row int) error {
 		value, _ := valueAt(f.args[0], row)
 		rounded, fits := value.round(places, d).at(scale)
@@ -94,7 +91,7 @@ func roundDecimal(x *node, places int64, d direction) *node {
 			return errDecimalOverflow
 		}
 		return nil
-	}, x).failingIf(digits > tuple.MaxPrecision)
+	}, x).needing(x.wholeDigits() + carry)
 }
 
 func roundInt(f *frame, row int) error {
