@@ -50,6 +50,28 @@ func (b *Batch) Gather(src *Batch, rows []int32) {
 	b.DeriveOrigin(src, rows)
 }
 
+// Pick returns dst with the batch's columns at those positions.
+func (b *Batch) Pick(dst []*Column, positions []int) []*Column {
+	dst = dst[:0]
+	for _, position := range positions {
+		dst = append(dst, b.Columns[position])
+	}
+	return dst
+}
+
+// View makes b show rows lo up to hi of src, in the columns that b has. b must never be filled afterwards.
+func (b *Batch) View(src *Batch, lo, hi int) {
+	b.Len, b.Origin = hi-lo, nil
+	if lo == 0 {
+		b.Origin = src.Origin
+	}
+	for i, c := range b.Columns {
+		if c != nil {
+			*c = src.Columns[i].Slice(lo, hi)
+		}
+	}
+}
+
 // DeriveOrigin records that b's records came from those rows of src.
 func (b *Batch) DeriveOrigin(src *Batch, rows []int32) {
 	derived, ok := b.Origin.(*derivedOrigin)

@@ -20,6 +20,15 @@ type Column struct {
 // NewColumn returns a column of no rows.
 func NewColumn(t Type) *Column { return &Column{Type: t} }
 
+// NewColumns returns a column of no rows for each type.
+func NewColumns(types []Type) []*Column {
+	columns := make([]*Column, len(types))
+	for i, t := range types {
+		columns[i] = NewColumn(t)
+	}
+	return columns
+}
+
 // Len returns the number of rows.
 func (c *Column) Len() int {
 	return len(c.Ints) + len(c.Floats) + len(c.Decimals) + len(c.Bools) + len(c.Strings)
@@ -132,6 +141,14 @@ func (c *Column) CopyRow(row int, src *Column, from int) {
 	}
 	if null := src.IsNull(from); null || c.HasNulls() {
 		c.NullMask()[row] = null
+	}
+}
+
+// KeepRow is CopyRow with a string copied to an arena, so that it outlasts src.
+func (c *Column) KeepRow(row int, src *Column, from int, arena *Arena) {
+	c.CopyRow(row, src, from)
+	if len(c.Strings) > 0 && !src.IsNull(from) {
+		c.Strings[row] = arena.Copy(c.Strings[row])
 	}
 }
 

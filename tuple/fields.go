@@ -14,6 +14,14 @@ type Field struct {
 	Type Type
 }
 
+// Hidden returns a name for a field that an operation adds for its own use. Traps and suggestions leave it out.
+func Hidden(name string) string { return "‹" + name + "›" }
+
+// IsHidden reports whether a name came from Hidden.
+func IsHidden(name string) bool {
+	return strings.HasPrefix(name, "‹") && strings.HasSuffix(name, "›")
+}
+
 // Fields are the parts of a record, in order.
 type Fields []Field
 
@@ -27,7 +35,7 @@ func (fs Fields) Find(name string) (int, error) {
 	if i := fs.Index(name); i >= 0 {
 		return i, nil
 	}
-	return -1, suggest.Unknown("field", name, fs.Names())
+	return -1, suggest.Unknown("field", name, slices.DeleteFunc(fs.Names(), IsHidden))
 }
 
 // FindAll is Find for several names.
@@ -67,6 +75,26 @@ func (fs Fields) Names() []string {
 		names[i] = f.Name
 	}
 	return names
+}
+
+// Types returns the fields' types.
+func (fs Fields) Types() []Type {
+	types := make([]Type, len(fs))
+	for i, f := range fs {
+		types[i] = f.Type
+	}
+	return types
+}
+
+// Marked returns the positions at which used is true.
+func Marked(used []bool) []int {
+	var positions []int
+	for i, is := range used {
+		if is {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 // Repeated returns a name that two of the fields share, if there is one.

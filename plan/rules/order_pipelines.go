@@ -1,0 +1,122 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/weir/weir/plan"
+)
+
+// OrderPipelines cuts the one node into a pipeline for each source and for each element that accumulates records,
+// in an order in which they can run one after another.
+//
+// A join streams its left side only once its right side is complete. Where that cannot be, because both come from one
+// stream, the join is deferred: it stores its left side, and its own pipeline joins it. So a branch that splits and
+// rejoins reads its source once, and nothing ever waits.
+var OrderPipelines = plan.Rule{Name: "order-pipelines", Phase: plan.PartitionPipelines, Whole: true, Apply: func(g *plan.Graph, _ *plan.Element) (bool, error) {
+	if len(g.Steps) != 1 || len(g.Steps[0].Nodes) != 1 || g.Steps[0].Nodes[0].Pipelines != nil {
+		return false, nil
+	}
+	s := newSchedule(g)
+	var node plan.Node
+	for len(s.ready) > 0 {
+		node.Pipelines = append(node.Pipelines, s.next())
+	}
+	g.Steps = []plan.Step{{Nodes: []plan.Node{node}}}
+	return node.Pipelines != nil, nil
+}}
+
+// stream is a pipeline that has yet to be given its turn.
+type stream struct {
+	plan.Pipeline
+	// feeds are the accumulating elements that it reaches. Of the joins, it probes some and builds others.
+	feeds, probes, builds []plan.ID
+}
+
+type schedule struct {
+	streams map[plan.ID]*stream
+	ready   []*stream
+	// unfed and unbuilt count the streams that have yet to reach an element, and a join's right side.
+	unfed, unbuilt map[plan.ID]int
+}
+
+func newSchedule(g *plan.Graph) *schedule {
+	s := &schedule{streams: map[plan.ID]*stream{}, unfed: map[plan.ID]int{}, unbuilt: map[plan.ID]int{}}
+	for _, e := range slices.Backward(g.Sorted()) {
+		if len(e.Inputs) > 0 && !accumulates(e) {
+			continue
+		}
+		from := follow(g, e.ID)
+		if s.streams[e.ID] = from; len(e.Inputs) == 0 {
+			s.ready = append(s.ready, from)
+		}
+		for _, id := range from.feeds {
+			s.unfed[id]++
+		}
+		for _, id := range from.builds {
+			s.unbuilt[id]++
+		}
+	}
+	return s
+}
+
+func accumulates(e *plan.Element) bool {
+	switch e.Operator.(type) {
+	case plan.Aggregate, plan.Sort, plan.Join:
+		return true
+	}
+	return false
+}
+
+func follow(g *plan.Graph, head plan.ID) *stream {
+	s := &stream{Pipeline: plan.Pipeline{Head: head}}
+	reached, passed := map[plan.ID]bool{}, map[plan.ID]bool{}
+	var visit func(from plan.ID)
+	visit = func(from plan.ID) {
+		for _, id := range g.Consumers(from) {
+			e := g.Element(id)
+			_, isJoin := e.Operator.(plan.Join)
+			if isJoin && e.Inputs[1] == from {
+				s.builds = append(s.builds, id)
+			}
+			if streams := !accumulates(e) || isJoin && e.Inputs[0] == from; streams && !passed[id] {
+				if passed[id] = true; isJoin {
+					s.probes = append(s.probes, id)
+				}
+				visit(id)
+			}
+			if !reached[id] {
+				if reached[id], s.Elements = true, append(s.Elements, id); accumulates(e) {
+					s.feeds = append(s.feeds, id)
+				}
+			}
+		}
+	}
+	visit(head)
+	slices.Reverse(s.Elements)
+	return s
+}
+
+// next prefers the stream that became ready last, so that what has been accumulated is soon freed.
+func (s *schedule) next() plan.Pipeline {
+	unbuilt := func(id plan.ID) bool { return s.unbuilt[id] > 0 }
+	at := len(s.ready) - 1
+	for at > 0 && slices.ContainsFunc(s.ready[at].probes, unbuilt) {
+		at--
+	}
+	chosen := s.ready[at]
+	s.ready = slices.Delete(s.ready, at, at+1)
+	for _, id := range chosen.probes {
+		if unbuilt(id) {
+			chosen.Deferred = append(chosen.Deferred, id)
+		}
+	}
+	for _, id := range chosen.builds {
+		s.unbuilt[id]--
+	}
+	for _, id := range chosen.feeds {
+		if s.unfed[id]--; s.unfed[id] == 0 {
+			s.ready = append(s.ready, s.streams[id])
+		}
+	}
+	return chosen.Pipeline
+}
