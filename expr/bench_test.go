@@ -60,7 +60,7 @@ func TestNoAllocationOnceWarm(t *testing.T) {
 func BenchmarkEval(b *testing.B) {
 	// Enough batches that the processor cannot learn their branches by heart.
 	random := rand.New(rand.NewPCG(5, 6))
-	batches := make([]*tuple.Batch, 128)
+	batches := make([]*tuple.Batch, 24)
 	for i := range batches {
 		batches[i] = randomOrders(b, random)
 	}

@@ -195,7 +195,7 @@ func relate[T int64 | float64](out []bool, a, b []T, holds [3]bool) {
 	for i, x := range a {
 		y := b[i]
 		order := 1 + int(bit(x > y)) - int(bit(x < y))
-		if x != x || y != y { //nolint:gocritic,staticcheck // the test for NaN, which costs ints nothing
+		if x != x || y != y { //nolint:gocritic // the test for NaN, which costs ints nothing
 			order = 1 + compareFloats(float64(x), float64(y))
 		}
 		out[i] = holds[order]

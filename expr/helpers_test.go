@@ -113,7 +113,7 @@ func check(t *testing.T, examples ...example) {
 			if variant != parsed {
 				reason = "" // the message shows values in place of fields
 			}
-			if bad && !(strings.HasPrefix(got, "bad: ") && strings.Contains(got, reason)) || !bad && got != e.want {
+			if badAsWanted := bad && strings.HasPrefix(got, "bad: ") && strings.Contains(got, reason); !badAsWanted && got != e.want {
 				t.Errorf("%s with %q\n got %s\nwant %s", variant, e.fields, got, e.want)
 			}
 		}

@@ -19,33 +19,31 @@ func (m caseMap) bind(args []*node) (*node, error) {
 	return n, nil
 }
 
-// suspects is not zero if any of a word's bytes is a letter to change, or is not ASCII.
-func (m caseMap) suspects(word uint64) uint64 {
-	fromFirst, pastLast := word+uint64(0x80-m.first)*eachByte, word+uint64(0x7f-m.last)*eachByte
-	return (word | fromFirst&^pastLast) & (0x80 * eachByte)
-}
-
 // kernel passes on, uncopied, the strings that are in the right case already.
 func (m caseMap) kernel(f *frame) {
 	addNulls(f.out, f.unneeded)
 	out := f.out.Strings
 	padded := [2]string{"    "}
+	fromFirst, pastLast := uint64(0x80-m.first)*eachByte, uint64(0x7f-m.last)*eachByte
+	// suspects sets the top bit of each of a word's bytes that is a letter to change, or is not ASCII.
+	suspects := func(word uint64) uint64 { return word | (word+fromFirst)&^(word+pastLast) }
+	const topBits = 0x80 * eachByte
 	for row, s := range f.args[0].Strings[:len(out)] {
 		var found uint64
 		if n := len(s); n > 16 {
-			for at := 0; at < n && found == 0; at += 8 {
-				found = m.suspects(word64(s[min(at, n-8):]))
+			for at := 0; at < n && found&topBits == 0; at += 8 {
+				found = suspects(word64(s[min(at, n-8):]))
 			}
 		} else if n > 0 {
 			// Overlapping reads cover every length up to 16 with no branch that depends on it.
 			padded[1] = s
 			long := padded[bit(n >= 4)&1]
 			last, inner := len(long)-4, len(long)>>3<<2
-			found = m.suspects(uint64(s[0])|uint64(s[n/2])<<8|uint64(s[n-1])<<16) |
-				m.suspects(word32(long)|word32(long[last:])<<32) |
-				m.suspects(word32(long[inner:])|word32(long[last-inner:])<<32)
+			found = suspects(uint64(s[0])|uint64(s[n/2])<<8|uint64(s[n-1])<<16) |
+				suspects(word32(long)|word32(long[last:])<<32) |
+				suspects(word32(long[inner:])|word32(long[last-inner:])<<32)
 		}
-		if found != 0 && !f.out.IsNull(row) {
+		if found&topBits != 0 && !f.out.IsNull(row) {
 			s = f.arena.Keep(m.append(f.arena.Reserve(len(s)), s))
 		}
 		out[row] = s

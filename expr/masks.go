@@ -58,6 +58,6 @@ func markWhere(marks []bool, c *tuple.Column, value bool) []bool {
 	return marks
 }
 
-func word64(s string) uint64 { return binary.LittleEndian.Uint64(tuple.ViewBytes(s)) }
+func word64(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
 
-func word32(s string) uint64 { return uint64(binary.LittleEndian.Uint32(tuple.ViewBytes(s))) }
+func word32(s string) uint64 { return uint64(binary.LittleEndian.Uint32([]byte(s[:4]))) }

@@ -50,10 +50,10 @@ func (u unit) resultFor(t *node) tuple.Type {
 
 // firstDay returns the first day of the unit of the calendar that a day is in.
 func (u unit) firstDay(days int64) int64 {
-	switch {
-	case u.days == 1:
+	switch u.days {
+	case 1:
 		return days
-	case u.days == 7:
+	case 7:
 		return days - sinceMonday(days)
 	}
 	year, month, _ := text.Civil(days)
@@ -110,7 +110,8 @@ func bindAddTime(args []*node) (*node, error) {
 		if steps > most || steps < -most {
 			return errTimeRange
 		}
-		result, least, greatest := int64(0), int64(text.MinTime), int64(text.MaxTime)
+		var result int64
+		least, greatest := int64(text.MinTime), int64(text.MaxTime)
 		switch {
 		case f.out.Type == tuple.Date:
 			result, least, greatest = u.move(t.Ints[row], steps), text.MinDate, text.MaxDate
