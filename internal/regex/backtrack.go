@@ -152,7 +152,8 @@ func (st *step) takeLeast(s string, at int) int {
 }
 
 func (m *Matcher) takeMost(st *step, s string, at int) int {
-	shortest, end := at+st.min, 0
+	var end int
+	shortest := at + st.min
 	if st.bytewise {
 		end = at + span(st.class.whole, s[at:min(len(s), at+st.max)])
 	} else if shortest = st.takeLeast(s, at); shortest < 0 {
@@ -178,7 +179,7 @@ func (m *Matcher) takeMost(st *step, s string, at int) int {
 
 // shorten gives back members of a greedy run until what follows it could start.
 func (m *Matcher) shorten(st *step, s string, shortest, end int) int {
-	end = st.onward.last(s, shortest, end)
+	end = st.onward.last(s, shortest, end, &st.text)
 	if end > shortest {
 		m.stack = append(m.stack, choice{step: st, at: end, bound: shortest})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // class is a set of characters. As in regexp, a byte that is not valid UTF-8 is the character U+FFFD.
@@ -150,8 +151,11 @@ func (c *class) appendRuns(dst []string, s string) []string {
 
 // cutRuns fills runs with the parts of s between each start and end, and returns the starts that are left.
 func cutRuns(runs []string, s string, starts, ends uint64) uint64 {
+	text := unsafe.Pointer(unsafe.StringData(s))
 	for i := range runs {
-		runs[i] = s[bits.TrailingZeros64(starts):bits.TrailingZeros64(ends)]
+		// Slicing would check what the masks ensure.
+		start := bits.TrailingZeros64(starts)
+		runs[i] = unsafe.String((*byte)(unsafe.Add(text, start)), uint8(bits.TrailingZeros64(ends)-start))
 		starts, ends = starts&(starts-1), ends&(ends-1)
 	}
 	return starts

@@ -6,6 +6,8 @@
 package regex
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"regexp/syntax"
 )
@@ -16,13 +18,17 @@ type Pattern struct {
 	program  *program // nil if only regexp can run the pattern
 }
 
+var beyondRE2 = regexp.MustCompile(`^(\(\?<?[=!]|\\[1-9k])`)
+
 // Compile reads a pattern in the syntax of package regexp.
 func Compile(pattern string) (*Pattern, error) {
-	standard, err := regexp.Compile(pattern)
-	if err != nil {
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if wrong, ok := errors.AsType[*syntax.Error](err); ok && beyondRE2.MatchString(wrong.Expr) {
+		return nil, fmt.Errorf("%w: RE2 has no lookahead, lookbehind or backreferences; match that text too, and put a group around the part you want", err)
+	} else if err != nil {
 		return nil, err
 	}
-	tree, err := syntax.Parse(pattern, syntax.Perl)
+	standard, err := regexp.Compile(pattern)
 	if err != nil {
 		return nil, err
 	}
@@ -39,14 +45,14 @@ type Matcher struct {
 	Pattern
 	slots  []int // where each group starts and ends
 	stack  []choice
-	budget int // the work left for this input; negative once it has been given up
+	budget int      // the work left for this input; negative once it has been given up
+	_      [64]byte // keeps other cores' matchers off this one's cache lines
 }
 
 // NewMatcher returns a Matcher of its own for the caller.
 func (p *Pattern) NewMatcher() *Matcher {
-	// Matchers made together are written by different cores, so each one's slots fill whole cache lines.
 	n := 2 * len(p.Names())
-	return &Matcher{Pattern: *p, slots: make([]int, n, (n+15)&^15)}
+	return &Matcher{Pattern: *p, slots: make([]int, n, (n+15)&^15)} // whole cache lines
 }
 
 // allow sets the budget for an input, in steps. It is about what regexp would spend.
@@ -61,10 +67,10 @@ func (m *Matcher) Match(s string) bool {
 // Find is [regexp.Regexp.FindStringSubmatchIndex]. The next call reuses the result.
 func (m *Matcher) Find(s string) []int {
 	m.allow(s)
-	switch {
-	case m.search(s, 0):
+	if m.search(s, 0) {
 		return m.slots
-	case m.budget < 0:
+	}
+	if m.budget < 0 {
 		return m.standard.FindStringSubmatchIndex(s)
 	}
 	return nil

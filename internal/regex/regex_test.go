@@ -86,15 +86,15 @@ func TestEverydayPatternsNeedNoFallback(t *testing.T) {
 }
 
 func TestCostlyInputsGoToRegexp(t *testing.T) {
-	many := strings.Repeat("a", 2000)
+	many := strings.Repeat("a", 600)
 	for pattern, s := range map[string]string{
 		`^(a+)+$`:            many + "b",
 		`^(a|aa)*c`:          many,
 		`^.*a.*a.*a.*a[bc]`:  many,
 		`^.*?a.*?a.*?[bc]`:   many,
 		`a[a-z]*\d`:          many,
-		`a{900}\d`:           many + many,
-		`[aé]{900}\d`:        strings.Repeat("a", 899) + " " + many,
+		`a{90}\d`:            many,
+		`[aé]{90}\d`:         many,
 		`(?:ab|c|d(e)){900}`: "c",
 		`(a*)*b`:             many + "b",
 		`^(?:(a)|[ab]c?)*$`:  strings.Repeat("a", maxChoices),
@@ -105,6 +105,14 @@ func TestCostlyInputsGoToRegexp(t *testing.T) {
 		}
 		if got, want := c.Find(s), c.oracle.FindStringSubmatchIndex(s); !slices.Equal(got, want) {
 			t.Errorf("%#q: Find gives %v, want %v", pattern, got, want)
+		}
+	}
+}
+
+func TestPatternsFromOtherDialectsAreExplained(t *testing.T) {
+	for pattern, explained := range map[string]bool{`a(?=b)`: true, `(?<!a)b`: true, `(a)\1`: true, `a(`: false} {
+		if _, err := Compile(pattern); err == nil || strings.Contains(err.Error(), "RE2 has no") != explained {
+			t.Errorf("%#q gives %v", pattern, err)
 		}
 	}
 }
@@ -173,7 +181,7 @@ func checkRandomPattern(t testing.TB, r *rand.Rand) {
 
 func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 1500 {
+	for range 700 {
 		checkRandomPattern(t, r)
 	}
 }

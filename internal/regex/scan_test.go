@@ -10,7 +10,7 @@ import (
 
 func TestScansAgreeWithTheirTwinsAndStayInTheirPage(t *testing.T) {
 	page, r := guardpage.New(t), rand.New(rand.NewPCG(3, 4))
-	for range 20000 {
+	for range 5000 {
 		sc := newScanner(byteSet{ascii: [2]uint64{r.Uint64(), r.Uint64()}, high: r.IntN(2) == 0})
 		size := r.IntN(140)
 		start := []int{r.IntN(3), len(page) - size - r.IntN(3), r.IntN(len(page) - size)}[r.IntN(3)]

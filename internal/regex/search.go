@@ -11,19 +11,14 @@ import (
 // search finds the first match that starts at or after a position, and leaves it in the slots.
 // If it finds none and the budget is negative, it has given up.
 func (m *Matcher) search(s string, at int) bool {
-	switch p := m.program; {
-	case p == nil:
+	p := m.program
+	if p == nil {
 		m.budget = -1
 		return false
-	case p.anchored:
+	}
+	if p.anchored {
 		return at == 0 && m.attempt(s, 0)
 	}
-	return m.scan(s, at)
-}
-
-// scan tries each position at which a match could start.
-func (m *Matcher) scan(s string, at int) bool {
-	p := m.program
 	if p.required != p.prefix && !strings.Contains(s[at:], p.required) {
 		return false
 	}
@@ -42,12 +37,11 @@ func (m *Matcher) scan(s string, at int) bool {
 		if m.attempt(s, at) {
 			return true
 		}
-		next := nextCharacter(s, at)
 		if lead := p.start; lead.max == unbounded {
 			// A later start within the same run could only end it at places that have failed already.
-			next = max(next, lead.class.runEnd(s, at))
+			at = lead.class.runEnd(s, at)
 		}
-		at = next
+		at = nextCharacter(s, at)
 	}
 	return false
 }

@@ -64,12 +64,12 @@ func (sc *scanner) admits(s string, at int) bool {
 	return sc.end
 }
 
-// last returns the last position from lo up to hi at which a character starts with a member, or -1.
-func (sc *scanner) last(s string, lo, hi int) int {
+// last returns the last position from lo up to hi at which a character starts with a member and the text is, or -1.
+func (sc *scanner) last(s string, lo, hi int, text *literal) int {
 	if sc.has[utf8.RuneSelf] {
 		for hi > lo {
 			_, width := utf8.DecodeLastRuneInString(s[:hi])
-			if hi -= width; hi >= lo && sc.has[s[hi]] {
+			if hi -= width; hi >= lo && sc.has[s[hi]] && text.isAt(s, hi) {
 				return hi
 			}
 		}
@@ -77,8 +77,12 @@ func (sc *scanner) last(s string, lo, hi int) int {
 	}
 	for ; hi > lo; hi -= maskBytes {
 		from := max(lo, hi-maskBytes)
-		if members, _ := masks(sc, s[from:hi]); members != 0 {
-			return from + bits.Len64(members) - 1
+		for members, _ := masks(sc, s[from:hi]); members != 0; {
+			i := bits.Len64(members) - 1
+			if text.isAt(s, from+i) {
+				return from + i
+			}
+			members &^= 1 << (i & 63)
 		}
 	}
 	return -1

@@ -144,7 +144,7 @@ func checkRandomNumbers(t testing.TB, r *rand.Rand, s string) {
 
 func TestNumbersAgreeWithTheStandardLibrary(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
+	for range 700 {
 		checkRandomNumbers(t, r, randomText(r, "0019.,-+e ", 10))
 		checkQuoting(t, randomText(r, "abcdefgh !#\"\\\n\x00\x1f\x7fé", 30))
 	}

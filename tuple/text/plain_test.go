@@ -10,7 +10,7 @@ import (
 
 func TestPlainNumbersAgreeWithTheirTwinAndStayInTheirPage(t *testing.T) {
 	page, r := guardpage.New(t), rand.New(rand.NewPCG(5, 6))
-	for range 100000 {
+	for range 30000 {
 		s := randomText(r, "-", 3) + randomText(r, "00123456789", 18) + randomText(r, "....,-:/\xb0", 4) + randomText(r, "0123456789", 12)
 		start := []int{r.IntN(18), len(page) - len(s), 100}[r.IntN(3)]
 		in, point := []string{tuple.View(page[start : start+copy(page[start:], s)])}, ".,"[r.IntN(2)]

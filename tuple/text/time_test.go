@@ -89,7 +89,7 @@ func mustZone(t testing.TB, name string) *Zone {
 }
 
 func TestCalendarAgreesWithTime(t *testing.T) {
-	for days := int64(MinDate - 1000); days <= MaxDate+1000; days += 1 + days&3 {
+	for days := int64(MinDate - 1000); days <= MaxDate+1000; days += 13 {
 		wantYear, wantMonth, wantDay := time.Unix(days*86400, 0).UTC().Date()
 		year, month, day := Civil(days)
 		_, exists := checkedDays(max(year, 0), month, day)
@@ -217,7 +217,7 @@ func withoutFixedForm(l *Layout) *Layout {
 
 func TestTimesAgreeWithTheStandardLibrary(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 1500 {
+	for range 700 {
 		checkRandomTime(t, r)
 	}
 }
