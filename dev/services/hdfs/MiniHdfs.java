@@ -14,6 +14,11 @@ public final class MiniHdfs {
     server.set("dfs.blocksize", "8m");
     MiniDFSCluster cluster = new MiniDFSCluster.Builder(server, work.resolve("data").toFile()).build();
     cluster.waitActive();
+    // The lock of a process that has died ends after five seconds, not sixty.
+    cluster.setLeasePeriod(5_000, 1_200_000);
+    org.apache.hadoop.fs.Path erasureCoded = new org.apache.hadoop.fs.Path("/erasure-coded");
+    cluster.getFileSystem().mkdirs(erasureCoded);
+    cluster.getFileSystem().setErasureCodingPolicy(erasureCoded, "RS-6-3-1024k");
 
     String url = "hdfs://127.0.0.1:" + cluster.getNameNodePort();
     Configuration client = new Configuration(false);

@@ -53,6 +53,9 @@ type span struct {
 }
 
 func (s *span) Read(p []byte) (n int, err error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
 	if s.next >= s.end {
 		return 0, io.EOF
 	}
