@@ -3,7 +3,6 @@ package jsonscan
 import (
 	"encoding/binary"
 	"math/bits"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -22,7 +21,12 @@ func SkipString(src string, at int) (end int, escaped bool, err error) {
 			if length == 0 {
 				return at, escaped, Unexpected(src, at+1, `an escape such as \n or \u00e9`)
 			}
-			at += length
+			// Programs that write only ASCII put one escape after another.
+			for at += length; Peek(src, at) == '\\'; at += 6 {
+				if _, isUnit := codeUnit(src[at:]); !isUnit {
+					break
+				}
+			}
 		default:
 			return at, escaped, Unexpected(src, at, "an escape or a closing quote")
 		}
@@ -59,13 +63,21 @@ func escapeLength(s string) int {
 	return 0
 }
 
+// hexDigits has the value of each hexadecimal digit, and -1 for other bytes.
+var hexDigits = func() (values [256]int8) {
+	for c := range values {
+		values[c] = int8(max(strings.IndexByte("0123456789abcdef", byte(c)), strings.IndexByte("0123456789ABCDEF", byte(c))))
+	}
+	return values
+}()
+
 // codeUnit reads the \uXXXX that s starts with.
 func codeUnit(s string) (rune, bool) {
 	if len(s) < 6 || s[:2] != `\u` {
 		return 0, false
 	}
-	unit, err := strconv.ParseUint(s[2:6], 16, 16)
-	return rune(unit), err == nil
+	unit := rune(hexDigits[s[2]])<<12 | rune(hexDigits[s[3]])<<8 | rune(hexDigits[s[4]])<<4 | rune(hexDigits[s[5]])
+	return max(0, unit), unit >= 0
 }
 
 // AppendUnquoted appends the text of a valid JSON string. Half of a surrogate pair becomes U+FFFD.

@@ -60,12 +60,16 @@ type reader struct {
 	lexer
 	text          string
 	validText     bool
+	hasCR         bool
 	record, value int
 	flaw          int
 	emptyRows     int64
 
 	// rows has the first value of each record in the batch.
 	rows []int32
+	// initials has the first byte of each value in the latest column, and quotedRows marks the quotes among them.
+	initials   []byte
+	quotedRows []uint64
 }
 
 func (r *reader) Span(row int) (start, next int) {
@@ -76,6 +80,7 @@ func (r *reader) Span(row int) (start, next int) {
 func (r *reader) read(chunk *textio.Chunk, out scheme.Receiver) error {
 	r.index(chunk.Text)
 	r.text, r.validText = chunk.Text, bytescan.ValidUTF8(chunk.Text)
+	r.hasCR = r.usesLastColumn() && strings.IndexByte(r.text, '\r') >= 0
 	r.record, r.value, r.flaw, r.emptyRows = 0, 0, 0, 0
 	for more := true; more; {
 		r.gatherRows()
@@ -92,6 +97,11 @@ func (r *reader) read(chunk *textio.Chunk, out scheme.Receiver) error {
 		out.Count(scheme.EmptyRows, r.emptyRows)
 	}
 	return nil
+}
+
+func (r *reader) usesLastColumn() bool {
+	field := slices.Index(r.columns, r.width-1)
+	return field >= 0 && r.emitter.Batch.Columns[field] != nil
 }
 
 // gatherRows fills rows with the next well-formed records.

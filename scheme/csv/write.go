@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/scheme"
+	"github.com/weir/weir/scheme/internal/bytescan"
 	"github.com/weir/weir/scheme/internal/textio"
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
@@ -18,11 +19,20 @@ const formulaStarts = "=+-@\t\r"
 type writer struct {
 	*format
 	fields tuple.Fields
-	// special is 1 for the bytes that need quotes.
-	special [256]uint8
-	// bare is true for each field whose values never need a look.
-	bare []bool
+	// special has the bytes that need quotes.
+	special *bytescan.Set
+	// ways has an entry for each field.
+	ways []way
 }
+
+// way is how much care a field's values need.
+type way uint8
+
+const (
+	carefully     way = iota
+	bare              // never in quotes
+	unlessSpecial     // a string, which needs no more care unless it is empty or has special bytes
+)
 
 func (f *format) Format(target scheme.Target) (scheme.Format, error) {
 	if err := errors.Join(f.Validate(), f.settings.ValidateSink()); err != nil {
@@ -31,15 +41,18 @@ func (f *format) Format(target scheme.Target) (scheme.Format, error) {
 	if f.skipped() > 0 || f.Thousands != "" || len(f.NullValues) > 0 {
 		return nil, errors.New("skip, thousands and nullValues are for reading: remove them from the sink")
 	}
-	w := &writer{format: f, fields: target.Fields, bare: make([]bool, len(target.Fields))}
-	for _, b := range []byte("\r\n" + f.syntax.quote + f.syntax.delimiter[:1]) {
-		w.special[b] = 1
-	}
+	special := bytescan.NewSet("\r\n" + f.syntax.quote + f.syntax.delimiter[:1])
+	w := &writer{format: f, fields: target.Fields, special: special, ways: make([]way, len(target.Fields))}
 	// What numbers, bools, dates and times are written with.
 	const alphabet = "0123456789+-.:TZeNaInftrufls"
 	ordinary := !strings.ContainsAny(f.syntax.delimiter+f.syntax.quote+f.Comment, alphabet) && f.marks().Decimal != ','
 	for i, field := range target.Fields {
-		w.bare[i] = ordinary && field.Type.Storage() != tuple.InStrings
+		switch {
+		case ordinary && field.Type.Storage() != tuple.InStrings:
+			w.ways[i] = bare
+		case field.Type == tuple.String && !f.Spreadsheet && (i > 0 || f.Comment == "" && !f.NoHeader):
+			w.ways[i] = unlessSpecial
+		}
 	}
 	header, err := w.header()
 	if err != nil {
@@ -70,30 +83,37 @@ func (w *writer) header() ([]byte, error) {
 }
 
 func (w *writer) appendRecords(dst []byte, b *tuple.Batch, faults *tuple.Faults) []byte {
-	delimiter := w.syntax.delimiter
+	delimiter, ways := w.syntax.delimiter, w.ways[:len(b.Columns)]
+	if len(ways) == 0 {
+		return dst
+	}
 records:
 	for row := range b.Len {
-		start := len(dst)
+		recordStart := len(dst)
 		for i, column := range b.Columns {
-			if i > 0 {
-				if dst = append(dst, delimiter[0]); len(delimiter) > 1 {
-					dst = append(dst, delimiter[1:]...)
-				}
-			}
-			switch {
+			switch start, way := len(dst), ways[i]; {
 			case column.IsNull(row):
-			case w.bare[i]:
+			case way == bare:
 				dst = text.Append(dst, column, row)
 			default:
+				if way == unlessSpecial {
+					var special bool
+					if dst, special = w.special.Append(dst, column.Strings[row]); !special && len(dst) > start {
+						break
+					}
+				}
 				var err error
-				if dst, err = w.appendValue(dst, i, column, row); err != nil {
+				if dst, err = w.appendValue(dst[:start], i, column, row); err != nil {
 					faults.Add(row, err)
-					dst = dst[:start]
+					dst = dst[:recordStart]
 					continue records
 				}
 			}
+			if dst = append(dst, delimiter[0]); len(delimiter) > 1 {
+				dst = append(dst, delimiter[1:]...)
+			}
 		}
-		dst = append(dst, '\n')
+		dst = append(dst[:len(dst)-len(delimiter)], '\n')
 	}
 	return dst
 }
@@ -114,7 +134,7 @@ func (w *writer) appendValue(dst []byte, field int, column *tuple.Column, row in
 	}
 	value := tuple.View(dst[start:])
 	switch {
-	case value != "" && !w.hasSpecial(value) && (field > 0 || !w.misleadsAtLineStart(value)):
+	case value != "" && !w.special.In(value) && (field > 0 || !w.misleadsAtLineStart(value)):
 		return dst, nil
 	case w.syntax.quote != "":
 		return quoteFrom(dst, start, w.syntax.quote[0]), nil
@@ -122,14 +142,6 @@ func (w *writer) appendValue(dst []byte, field int, column *tuple.Column, row in
 		return dst, nil
 	}
 	return dst, tuple.BadValue(w.fields[field].Name, value, "cannot be written without quotes: remove quote: none from the sink")
-}
-
-func (w *writer) hasSpecial(value string) bool {
-	var found uint8
-	for i := range len(value) {
-		found |= w.special[value[i]]
-	}
-	return found != 0
 }
 
 func (w *writer) misleadsAtLineStart(value string) bool {

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// mostMembers bounds what a scanner remembers of input whose keys never repeat.
+	// mostMembers bounds the members and nodes that a scanner remembers of input whose keys never repeat.
 	mostMembers = 4096
 	// longestLead and deepestLearned bound the memory of each member and the depth of the recursion.
 	longestLead    = 256
@@ -29,6 +29,9 @@ type node struct {
 	// indexed has the children whose keys could be an array's indexes.
 	indexed map[int]*node
 
+	// element is the place of the other elements of an array here, once one is seen to hold something.
+	element *node
+
 	// first stands before the first member of an object here.
 	first member
 	// stranger is the latest member here that there was no room to remember.
@@ -44,21 +47,28 @@ type member struct {
 	// lead is the text from the previous value, or the brace, up to this member's value.
 	lead string
 	slot int
-	node *node // nil until an object is seen here, unless the key is wanted
+	node *node // nil until an object or array is seen here, unless the key is wanted
+	// isParent is true if something inside the value is wanted.
+	isParent bool
 	// next has the members that have come after this one, the latest first.
 	next [4]*member
 }
 
-func newMember(lead string, n *node) *member {
-	m := &member{lead: lead, node: n}
+func memberAt(n *node, lead string) member {
+	m := member{lead: lead, node: n}
+	if n != nil {
+		m.slot, m.isParent = n.slot, n.children != nil
+	}
+	return m
+}
+
+func newMember(n *node, lead string) *member {
+	m := memberAt(n, strings.Clone(lead))
 	for i := range min(len(lead), 16) {
 		m.words[i/8] |= uint64(lead[i]) << (i % 8 * 8)
 		m.masks[i/8] |= 0xff << (i % 8 * 8)
 	}
-	if n != nil {
-		m.slot = n.slot
-	}
-	return m
+	return &m
 }
 
 // want returns the slot for the value at a path, and gives it one if it has none.
@@ -120,26 +130,18 @@ func (s *scanner) learn(n *node, previous *member, at int) *member {
 			child = s.discover(string(s.key))
 		}
 		if s.members >= mostMembers || len(lead) > longestLead {
-			return s.passing(n, lead, child)
+			n.stranger = memberAt(child, lead)
+			return &n.stranger
 		}
 		if n.members == nil {
 			n.members = map[string]*member{}
 		}
-		m = newMember(strings.Clone(lead), child)
+		m = newMember(child, lead)
 		n.members[m.lead] = m
 		s.members++
 	}
 	previous.expect(m)
 	return m
-}
-
-// passing returns a member that is not remembered, and is valid until the next one at the same node.
-func (s *scanner) passing(n *node, lead string, child *node) *member {
-	n.stranger = member{lead: lead, node: child}
-	if child != nil {
-		n.stranger.slot = child.slot
-	}
-	return &n.stranger
 }
 
 // expect puts m first among the members that may come next.

@@ -153,27 +153,33 @@ func (r *reader) fillBatch() {
 // cutColumn fills out with the values in a slot: as JSON if that is its type, and else with strings as their text.
 func (r *reader) cutColumn(out *tuple.Column, slot int) {
 	chunk, asJSON := r.chunk.Text, out.Type == tuple.JSON
-	for row := range out.Strings {
-		at := r.values[row*r.slots+slot]
+	values, width, cut, nulls := r.values[slot:], r.slots, out.Strings, out.NullMask()[:len(out.Strings)]
+	anyNull := false
+	for row := range cut {
+		at := values[row*width]
+		first := textio.ByteAt(chunk, int(at.start))
+		if at.end == 0 || first == 'n' {
+			cut[row], nulls[row], anyNull = "", true, true
+			continue
+		}
 		value := textio.Cut(chunk, at.start, at.end)
 		switch {
-		case value == "" || value[0] == 'n':
-			out.SetNull(row)
-		case value[0] == '"' && !asJSON:
-			if hasEscape(chunk, at) {
-				value = r.arena.Keep(jsonscan.AppendUnquoted(r.arena.Reserve(len(value)), value))
-			} else {
+		case first == '"' && !asJSON:
+			if plainEnd(chunk, int(at.start)+1) == int(at.end)-1 {
 				value = textio.Cut(chunk, at.start+1, at.end-1)
+			} else {
+				value = r.arena.Keep(jsonscan.AppendUnquoted(r.arena.Reserve(len(value)), value))
 			}
-		case value[0] == '{' || value[0] == '[':
-			if strings.ContainsAny(value, " \t\r\n") {
-				value = r.arena.Keep(jsonscan.AppendValid(r.arena.Reserve(len(value)), value))
+		case first == '{' || first == '[':
+			if compact, spaced := blanks.Append(r.arena.Reserve(len(value)+textio.Padding), value); spaced {
+				value = r.arena.Keep(jsonscan.AppendValid(compact[:0], value))
 			}
 		}
-		out.Strings[row] = value
+		cut[row] = value
+	}
+	if !anyNull {
+		out.Nulls = out.Nulls[:0]
 	}
 }
 
-func hasEscape(chunk string, quoted span) bool {
-	return plainEnd(chunk, int(quoted.start)+1) != int(quoted.end)-1
-}
+var blanks = bytescan.NewSet(" \t\r\n")

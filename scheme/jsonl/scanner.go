@@ -1,14 +1,13 @@
 package jsonl
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/bits"
 	"strings"
-	"unsafe"
 
 	"github.com/weir/weir/internal/jsonscan"
+	"github.com/weir/weir/scheme/internal/textio"
 )
 
 // span is where a value is in a chunk. An absent value has the zero span.
@@ -45,17 +44,10 @@ func (s *scanner) scan(text string, start, end int) bool {
 	return at != invalid && jsonscan.SkipSpace(s.line, at) == end
 }
 
-// byteAt and wordAt may look past the line's end. No token goes on over that, so a scan stops there.
-func byteAt(line string, at int) byte {
-	return *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(line)), at))
-}
-
-func wordAt(line string, at int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(line)), at))[:])
-}
+// What follows may look past the line's end. No token goes on over that, so a scan stops there.
 
 func (m *member) leads(line string, at int) bool {
-	return (wordAt(line, at)&m.masks[0]^m.words[0])|(wordAt(line, at+8)&m.masks[1]^m.words[1]) == 0
+	return (textio.WordAt(line, at)&m.masks[0]^m.words[0])|(textio.WordAt(line, at+8)&m.masks[1]^m.words[1]) == 0
 }
 
 const ones, highs = 0x0101010101010101, 0x8080808080808080
@@ -63,7 +55,7 @@ const ones, highs = 0x0101010101010101, 0x8080808080808080
 // plainEnd returns the position of the next quote, backslash or control character.
 func plainEnd(line string, at int) int {
 	for ; ; at += 8 {
-		word := wordAt(line, at)
+		word := textio.WordAt(line, at)
 		if found := ((word ^ ones*2 - ones*0x21) | (word ^ ones*'\\' - ones)) &^ word & highs; found != 0 {
 			return at + bits.TrailingZeros64(found)>>3
 		}
@@ -73,7 +65,7 @@ func plainEnd(line string, at int) int {
 // digitsEnd returns the position of the next byte that is no digit.
 func digitsEnd(line string, at int) int {
 	for ; ; at += 8 {
-		word := wordAt(line, at) ^ ones*'0'
+		word := textio.WordAt(line, at) ^ ones*'0'
 		if found := (word + ones*0x76 | word) & highs; found != 0 {
 			return at + bits.TrailingZeros64(found)>>3
 		}
@@ -84,7 +76,7 @@ func digitsEnd(line string, at int) int {
 func (s *scanner) object(n *node, at, depth int) int {
 	line := s.line
 	for previous := &n.first; ; {
-		if byteAt(line, at) == '}' {
+		if textio.ByteAt(line, at) == '}' {
 			return at + 1
 		}
 		m := previous.next[0]
@@ -94,25 +86,22 @@ func (s *scanner) object(n *node, at, depth int) int {
 			}
 		}
 		start := at + len(m.lead)
-		switch c := byteAt(line, start); {
-		case m.node != nil && m.node.children != nil:
+		switch c := textio.ByteAt(line, start); {
+		case m.isParent:
 			start, at = s.parent(m.node, start, depth)
 		case c == '"':
-			if at = plainEnd(line, start+1) + 1; byteAt(line, at-1) != '"' {
+			if at = plainEnd(line, start+1) + 1; textio.ByteAt(line, at-1) != '"' {
 				at = s.other(start, depth)
 			}
 		case c-'1' < 9:
-			if at = digitsEnd(line, start); byteAt(line, at) == '.' || byteAt(line, at)|0x20 == 'e' {
-				at = s.other(start, depth)
+			if at = digitsEnd(line, start); textio.ByteAt(line, at) == '.' || textio.ByteAt(line, at)|0x20 == 'e' {
+				at = s.fraction(start, at)
 			}
-		case c == '{' && depth < deepestLearned && m != &n.stranger:
-			if m.node == nil {
-				m.node = &node{}
-			}
-			at = s.object(m.node, start+1, depth+1)
 		default:
-			start = jsonscan.SkipSpace(line, start)
-			at = s.other(start, depth)
+			if c <= ' ' {
+				start = jsonscan.SkipSpace(line, start)
+			}
+			at = s.value(&m.node, start, depth)
 		}
 		if at == invalid {
 			return invalid
@@ -148,41 +137,96 @@ func (s *scanner) other(at, depth int) int {
 	return end
 }
 
+// value is other, but faster for the usual values. It learns their keys in the node at a place, which it may add.
+func (s *scanner) value(place **node, at, depth int) int {
+	line := s.line
+	switch c := textio.ByteAt(line, at); {
+	case c == '"':
+		if end := plainEnd(line, at+1); textio.ByteAt(line, end) == '"' {
+			return end + 1
+		}
+	case c >= 'f' && c <= 't':
+		// Which of the three it is cannot be predicted, so that takes no branch.
+		word := textio.WordAt(line, at)
+		isFalse, isOther := textio.One(word<<24 == falseWord<<24), textio.One(uint32(word) == trueWord)|textio.One(uint32(word) == nullWord)
+		if isFalse|isOther != 0 {
+			return at + len("true") + int(isFalse)
+		}
+	case c == '{' || c == '[':
+		if *place == nil && s.members < mostMembers && depth < deepestLearned {
+			*place = &node{}
+			s.members++
+		}
+		switch {
+		case *place == nil || depth >= jsonscan.MaxDepth:
+		case c == '{':
+			return s.object(*place, at+1, depth+1)
+		default:
+			return s.array(*place, at+1, depth+1)
+		}
+	default:
+		digits := at + int(textio.One(c == '-'))
+		if end := digitsEnd(line, digits); end == digits+1 || end > digits && textio.ByteAt(line, digits) != '0' {
+			return s.fraction(at, end)
+		}
+	}
+	return s.other(at, depth)
+}
+
+// The literals as textio.WordAt reads them.
+const (
+	trueWord  = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
+	nullWord  = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24
+	falseWord = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
+)
+
+// fraction returns the end of a number whose whole part has been checked.
+func (s *scanner) fraction(start, at int) int {
+	if textio.ByteAt(s.line, at) == '.' {
+		point := at
+		if at = digitsEnd(s.line, point+1); at == point+1 {
+			return invalid
+		}
+	}
+	if textio.ByteAt(s.line, at)|0x20 == 'e' {
+		return s.other(start, 0)
+	}
+	return at
+}
+
 // parent scans a value that paths lead into.
 func (s *scanner) parent(n *node, at, depth int) (start, end int) {
 	for _, slot := range n.below {
 		s.found[slot] = span{} // Of a repeated key, the last value counts.
 	}
-	switch start = jsonscan.SkipSpace(s.line, at); {
-	case depth >= jsonscan.MaxDepth:
-	case byteAt(s.line, start) == '{':
+	if start = at; textio.ByteAt(s.line, at) == '{' && depth < jsonscan.MaxDepth {
 		return start, s.object(n, start+1, depth+1)
-	case byteAt(s.line, start) == '[' && len(n.indexed) > 0:
-		return start, s.array(n, start+1, depth+1)
 	}
-	return start, s.other(start, depth)
+	start = jsonscan.SkipSpace(s.line, at)
+	return start, s.value(&n, start, depth)
 }
 
 // array scans the elements that follow an opening bracket, and returns the end of the array.
 func (s *scanner) array(n *node, at, depth int) int {
-	if end := s.close(at, ']'); end != invalid {
-		return end
+	line := s.line
+	if at = jsonscan.SkipSpace(line, at); textio.ByteAt(line, at) == ']' {
+		return at + 1
 	}
 	for index := 0; ; index++ {
-		if child := n.indexed[index]; child == nil {
-			at = s.other(jsonscan.SkipSpace(s.line, at), depth)
+		if len(n.indexed) > 0 && n.indexed[index] != nil {
+			child := n.indexed[index]
+			start, end := s.parent(child, at, depth)
+			s.found[child.slot], at = span{int32(start), int32(end)}, end
 		} else {
-			var start int
-			start, at = s.parent(child, at, depth)
-			s.found[child.slot] = span{int32(start), int32(at)}
+			at = s.value(&n.element, at, depth)
 		}
 		if at == invalid {
 			return invalid
 		}
-		if at = jsonscan.SkipSpace(s.line, at); byteAt(s.line, at) != ',' {
+		if at = jsonscan.SkipSpace(line, at); textio.ByteAt(line, at) != ',' {
 			return s.close(at, ']')
 		}
-		at++
+		at = jsonscan.SkipSpace(line, at+1)
 	}
 }
 

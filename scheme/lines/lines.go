@@ -63,5 +63,5 @@ func (l lines) Format(target scheme.Target) (scheme.Format, error) {
 	if err := l.settings.ValidateSink(); err != nil {
 		return nil, err
 	}
-	return textio.NewFormat(target, nil, writer{target.Fields}.appendRecords), nil
+	return textio.NewFormat(target, nil, newWriter(target.Fields).appendRecords), nil
 }

@@ -63,12 +63,12 @@ func (r *reader) read(chunk *textio.Chunk, out scheme.Receiver) error {
 }
 
 func cutLines(dst []string, text string, starts []int32) {
-	start := starts[0]
-	for row, next := range starts[1 : len(dst)+1] {
+	start, nexts := starts[0], starts[1:][:len(dst)]
+	for row, next := range nexts {
 		end := next - 1
-		if end > start && text[end-1] == '\r' {
+		if end > start && textio.ByteAt(text, int(end-1)) == '\r' {
 			end--
 		}
-		dst[row], start = text[start:end], next
+		dst[row], start = textio.Cut(text, start, end), next
 	}
 }

@@ -3,11 +3,23 @@ package lines
 import (
 	"strings"
 
+	"github.com/weir/weir/scheme/internal/bytescan"
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
 )
 
-type writer struct{ fields tuple.Fields }
+type writer struct {
+	fields tuple.Fields
+	// separators has the bytes that no value may hold.
+	separators *bytescan.Set
+}
+
+func newWriter(fields tuple.Fields) writer {
+	if len(fields) == 1 {
+		return writer{fields, bytescan.NewSet("\n")}
+	}
+	return writer{fields, bytescan.NewSet("\n\t")}
+}
 
 func (w writer) appendRecords(dst []byte, b *tuple.Batch, faults *tuple.Faults) []byte {
 records:
@@ -22,13 +34,12 @@ records:
 			case column.Type.Kind != tuple.KindString:
 				dst = text.Append(dst, column, row)
 			default:
-				value := column.Strings[row]
-				if reason := w.obstacle(value); reason != "" {
-					faults.Add(row, tuple.BadValue(w.fields[i].Name, value, reason))
+				var separates bool
+				if dst, separates = w.separators.Append(dst, column.Strings[row]); separates {
+					faults.Add(row, unwritable(w.fields[i].Name, column.Strings[row]))
 					dst = dst[:start]
 					continue records
 				}
-				dst = append(dst, value...)
 			}
 		}
 		dst = append(dst, '\n')
@@ -36,13 +47,9 @@ records:
 	return dst
 }
 
-// obstacle says why a value cannot be written, if it cannot.
-func (w writer) obstacle(value string) string {
-	switch {
-	case strings.IndexByte(value, '\n') >= 0:
-		return "holds a line break, which the lines format cannot write: use csv or jsonl"
-	case len(w.fields) > 1 && strings.IndexByte(value, '\t') >= 0:
-		return "holds a tab, which the lines format puts between fields: use tsv or jsonl"
+func unwritable(field, value string) error {
+	if strings.Contains(value, "\n") {
+		return tuple.BadValue(field, value, "holds a line break, which the lines format cannot write: use csv or jsonl")
 	}
-	return ""
+	return tuple.BadValue(field, value, "holds a tab, which the lines format puts between fields: use tsv or jsonl")
 }

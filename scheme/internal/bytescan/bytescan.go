@@ -28,19 +28,13 @@ func Masks(dst []uint64, text string, b byte) []uint64 {
 	return dst
 }
 
-// Count returns how many bits are set in masks.
-func Count(masks []uint64) int {
-	count := 0
-	for _, mask := range masks {
-		count += bits.OnesCount64(mask)
-	}
-	return count
-}
-
 // Starts reuses dst for 0, and then the position after each bit that is set in masks.
 // These are where the parts of a text start, if the bits mark what ends each part.
 func Starts(dst []int32, masks []uint64) []int32 {
-	count := Count(masks)
+	count := 0
+	if len(masks) > 0 {
+		count = countBits(masks)
+	}
 	dst = tuple.Resize(dst, 1+count+Block) // The vector forms write past the last position.
 	dst[0] = 0
 	if count > 0 {
@@ -55,6 +49,37 @@ func ValidUTF8(text string) bool {
 		return utf8.ValidString(text)
 	}
 	return validUTF8(text)
+}
+
+// Set is up to four bytes to look for.
+type Set struct {
+	// repeated has each byte four times, since a vector is filled faster from a word than from a byte.
+	repeated [4]uint32
+	has      [256]uint8
+}
+
+// NewSet takes one to four bytes.
+func NewSet(members string) *Set {
+	set := &Set{}
+	for i := range set.repeated {
+		member := members[i%len(members)]
+		set.repeated[i], set.has[member] = 0x01010101*uint32(member), 1
+	}
+	return set
+}
+
+// In reports whether text has a member of the set.
+func (s *Set) In(text string) bool {
+	var found uint8
+	for i := range len(text) {
+		found |= s.has[text[i]]
+	}
+	return found != 0
+}
+
+// Append appends text and reports whether it has a member of the set. It may write over dst's spare capacity.
+func (s *Set) Append(dst []byte, text string) (_ []byte, found bool) {
+	return appendAndSearch(s, dst, text)
 }
 
 func masksPortable(dst []uint64, text string, b byte) {
@@ -80,4 +105,12 @@ func startsPortable(dst []int32, masks []uint64) {
 			n++
 		}
 	}
+}
+
+func countPortable(masks []uint64) int {
+	count := 0
+	for _, mask := range masks {
+		count += bits.OnesCount64(mask)
+	}
+	return count
 }

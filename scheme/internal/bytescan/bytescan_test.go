@@ -21,6 +21,10 @@ func check(t *testing.T, text string, b byte) {
 		if got := Starts(nil, Masks(nil, text, b)); !slices.Equal(got, want) {
 			t.Fatalf("%s: %q in %q: got %v, want %v", form, b, text, got, want)
 		}
+		got, found := NewSet(string([]byte{0xfe, b})).Append(make([]byte, 1, 256), text)
+		if string(got[1:]) != text || found != (len(want) > 1 || strings.Contains(text, "\xfe")) {
+			t.Fatalf("%s: appending %q gave %q, %v", form, text, got, found)
+		}
 		if got := ValidUTF8(text); got != utf8.ValidString(text) {
 			t.Fatalf("%s: ValidUTF8(%q) = %v", form, text, got)
 		}
@@ -50,6 +54,13 @@ func TestUTF8AtEveryBoundary(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAppendNearPageEnds(t *testing.T) {
+	pages := strings.Repeat(strings.Repeat("x", 40)+",", 250)
+	for start := range len(pages) - 50 {
+		check(t, pages[start:start+start%50], ',')
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+	hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 	// Processors with VBMI2 do not slow their clock for 512-bit vectors, as older ones did.
 	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2
 )
@@ -25,6 +25,13 @@ func masks(dst []uint64, text string, b byte) {
 	}
 }
 
+func countBits(masks []uint64) int {
+	if hasAVX2 {
+		return countPOPCNT(masks)
+	}
+	return countPortable(masks)
+}
+
 // starts writes at least usual positions for every mask, so that its loop is predictable, and keeps the real ones.
 func starts(dst []int32, masks []uint64, usual int) {
 	switch {
@@ -35,6 +42,16 @@ func starts(dst []int32, masks []uint64, usual int) {
 	default:
 		startsPortable(dst, masks)
 	}
+}
+
+func appendAndSearch(s *Set, dst []byte, text string) ([]byte, bool) {
+	const vector = 32
+	if !hasAVX2 || text == "" || cap(dst)-len(dst) < len(text)+vector {
+		return append(dst, text...), s.In(text)
+	}
+	start := len(dst)
+	dst = dst[:start+len(text)]
+	return dst, copyAndSearchAVX2(&dst[start], text, &s.repeated)
 }
 
 func validUTF8(text string) bool {
@@ -81,6 +98,9 @@ func masksAVX2(dst []uint64, text string, b byte)
 func masksAVX512(dst []uint64, text string, b byte)
 
 //go:noescape
+func countPOPCNT(masks []uint64) int
+
+//go:noescape
 func startsBMI(dst []int32, masks []uint64, usual int)
 
 //go:noescape
@@ -88,3 +108,6 @@ func startsAVX512(dst []int32, masks []uint64, usual int)
 
 //go:noescape
 func validUTF8AVX2(text string, tables *[3][16]byte) bool
+
+//go:noescape
+func copyAndSearchAVX2(dst *byte, text string, set *[4]uint32) bool

@@ -46,6 +46,21 @@ block:
 	VZEROUPPER
 	RET
 
+// func countPOPCNT(masks []uint64) int
+TEXT ·countPOPCNT(SB), NOSPLIT, $0-32
+	MOVQ masks_base+0(FP), SI
+	MOVQ masks_len+8(FP), CX
+	XORL BX, BX
+	PCALIGN $16
+
+mask:
+	POPCNTQ -8(SI)(CX*8), AX
+	ADDQ    AX, BX
+	DECQ    CX
+	JNZ     mask
+	MOVQ    BX, ret+24(FP)
+	RET
+
 // NEXT_MASK loads a mask into AX, points R9 at its positions, moves DI past them,
 // and sets BX to their number or to R8, whichever is more.
 #define NEXT_MASK \
@@ -198,3 +213,66 @@ check:
 	CHECK(Y7, Y0)
 	CHECK(Y0, Y1)
 	JMP next
+
+// COPY_AND_SEARCH copies 32 bytes from SI to DI, and sets AX to a mask of those that are in Y4 to Y7.
+#define COPY_AND_SEARCH \
+	VMOVDQU   (SI), Y0   \
+	VMOVDQU   Y0, (DI)   \
+	VPCMPEQB  Y0, Y4, Y1 \
+	VPCMPEQB  Y0, Y5, Y2 \
+	VPCMPEQB  Y0, Y6, Y3 \
+	VPCMPEQB  Y0, Y7, Y0 \
+	VPOR      Y1, Y2, Y1 \
+	VPOR      Y3, Y0, Y0 \
+	VPOR      Y1, Y0, Y0 \
+	VPMOVMSKB Y0, AX
+
+// func copyAndSearchAVX2(dst *byte, text string, set *[4]uint32) bool
+TEXT ·copyAndSearchAVX2(SB), NOSPLIT, $0-33
+	MOVQ         dst+0(FP), DI
+	MOVQ         text_base+8(FP), SI
+	MOVQ         text_len+16(FP), CX
+	MOVQ         set+24(FP), AX
+	VPBROADCASTD (AX), Y4
+	VPBROADCASTD 4(AX), Y5
+	VPBROADCASTD 8(AX), Y6
+	VPBROADCASTD 12(AX), Y7
+	XORL         DX, DX
+	CMPQ         CX, $32
+	JGT          whole
+
+last:
+	// Loading past the text is safe within its page.
+	MOVL SI, AX
+	ANDL $4095, AX
+	CMPL AX, $(4096-32)
+	JGT  nearPageEnd
+
+search:
+	COPY_AND_SEARCH
+	BZHIL CX, AX, AX
+	ORL   AX, DX
+	SETNE ret+32(FP)
+	VZEROUPPER
+	RET
+
+whole:
+	COPY_AND_SEARCH
+	ORL  AX, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	SUBQ $32, CX
+	CMPQ CX, $32
+	JGT  whole
+	JMP  last
+
+nearPageEnd:
+	MOVQ CX, BX
+
+oneByte:
+	MOVB -1(SI)(BX*1), AX
+	MOVB AX, -1(DI)(BX*1)
+	DECQ BX
+	JNZ  oneByte
+	MOVQ DI, SI
+	JMP  search

@@ -3,6 +3,7 @@ package textio
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unsafe"
@@ -122,11 +123,24 @@ func (e *Emitter) Emit(chunk *Chunk, out scheme.Receiver) error {
 }
 
 // Cut is text[start:end] without the checks, for positions from an index of a chunk's text.
-// Even an empty result points at its place in the text.
 func Cut(text string, start, end int32) string {
-	header := struct {
-		data unsafe.Pointer
-		len  int
-	}{unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), start), int(end - start)}
-	return *(*string)(unsafe.Pointer(&header))
+	return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), start)), uint32(end-start))
+}
+
+// ByteAt is text[at] without the check, for a position in a chunk's text or its padding.
+func ByteAt(text string, at int) byte {
+	return *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))
+}
+
+// WordAt returns the eight bytes from such a position on, the first of them lowest.
+func WordAt(text string, at int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))[:])
+}
+
+// One returns 1 for true and 0 for false. It compiles to no branch, so it suits conditions that are hard to predict.
+func One(condition bool) int32 {
+	if condition {
+		return 1
+	}
+	return 0
 }
