@@ -26,7 +26,7 @@ func newColumn(n *node, declared *tuple.Declaration) (*column, error) {
 		want, c.Name = *declared, declared.Name
 	}
 	if !n.isFlat() {
-		s := shaper{first: n.firstLeaf}
+		s := shaper{first: n.firstLeaf, inVariant: map[*node]bool{}}
 		c.shape = s.field(n)
 		c.leaves = s.leaves
 		return c, nil

@@ -51,16 +51,19 @@ type nestedReader struct {
 	shape    *shape
 	cursors  []cursor
 	maxValue int
+	variants variantWriter
 	unbuilt  int64 // rows of the row group
 
 	built, out values
 	taken      int    // how many of the built rows have been read
 	json       []byte // the value being built
+	unmerged   []byte
+	members    []string
 }
 
 func (r *nestedReader) reset(g *group, c *column, readers []*leafReader) {
 	r.shape, r.maxValue, r.unbuilt, r.taken = c.shape, g.file.maxValue, g.NumRows, r.built.Len()
-	r.cursors = r.cursors[:0]
+	r.cursors, r.variants.maxValue = r.cursors[:0], r.maxValue
 	for i, l := range c.leaves {
 		r.cursors = append(r.cursors, cursor{leafReader: readers[i], unread: g.chunk(l).NumValues})
 	}
@@ -106,15 +109,29 @@ func (r *nestedReader) read(n int) (*values, error) {
 
 // append writes one occurrence of a shape, whose first entries have that repetition level.
 func (r *nestedReader) append(s *shape, repetition int32) error {
+	start := len(r.json)
+	err := r.appendIfPresent(s, repetition)
+	if len(r.json) == start {
+		r.json = append(r.json, "null"...)
+	}
+	return err
+}
+
+// appendIfPresent is append, except that a missing part of a variant is written as nothing.
+func (r *nestedReader) appendIfPresent(s *shape, repetition int32) error {
 	first := &r.cursors[s.firstLeaf]
 	level, err := first.level(repetition)
 	switch {
 	case err != nil:
+	case level < s.defined && s.kind == variantShape && s.parts[0].name != variantMetadata:
+		err = r.appendAbsent(s, "", level, repetition)
 	case level < s.defined:
 		err = r.appendAbsent(s, "null", level, repetition)
 	case s.kind == leafShape:
 		r.json = text.AppendJSON(r.json, &first.entries.Column, first.at)
 		r.take(first)
+	case s.kind == variantShape:
+		err = r.appendVariant(s, repetition)
 	case s.kind == structShape:
 		err = r.appendStruct(s, repetition)
 	case s.kind == listShape:
@@ -153,11 +170,20 @@ func (r *nestedReader) appendAbsent(s *shape, word string, level, repetition int
 }
 
 func (r *nestedReader) appendStruct(s *shape, repetition int32) error {
-	separator := byte('{')
+	r.json = append(r.json, '{')
+	empty := len(r.json)
 	for _, member := range s.parts {
-		r.json, separator = append(append(r.json, separator), member.label...), ','
-		if err := r.append(member, repetition); err != nil {
+		start := len(r.json)
+		if start > empty {
+			r.json = append(r.json, ',')
+		}
+		r.json = append(r.json, member.label...)
+		labelled := len(r.json)
+		if err := r.appendIfPresent(member, repetition); err != nil {
 			return err
+		}
+		if len(r.json) == labelled {
+			r.json = r.json[:start]
 		}
 	}
 	r.json = append(r.json, '}')

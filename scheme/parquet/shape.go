@@ -24,7 +24,7 @@ type shape struct {
 	defined, filled, repetition int32
 	// Its leaves are the column's from firstLeaf up to endLeaf.
 	firstLeaf, endLeaf int
-	// parts are a struct's members, a list's element, or a map's key and value.
+	// parts are a struct's members, a list's element, a map's key and value, or a variant's columns.
 	parts []*shape
 	// name is a member's, and label is that name in JSON with its colon.
 	name, label string
@@ -34,6 +34,8 @@ type shape struct {
 type shaper struct {
 	first  int
 	leaves []*leaf
+	// inVariant has the groups that are known to be parts of a variant.
+	inVariant map[*node]bool
 }
 
 func (s *shaper) start(kind shapeKind, n *node, defined int32) *shape {
@@ -72,10 +74,17 @@ func (s *shaper) element(n *node) *shape {
 		}
 	}
 	out := s.start(structShape, n, n.definition)
+	if _, top := n.logical.(*format.VariantType); (top || s.inVariant[n]) && isVariantGroup(n, top) {
+		out.kind = variantShape
+		s.markVariantParts(n.child(variantTyped))
+	}
 	for _, child := range n.children {
 		member := s.field(child)
 		member.name, member.label = child.Name, string(text.AppendQuoted(nil, child.Name))+":"
 		out.parts = append(out.parts, member)
+	}
+	if out.kind == variantShape {
+		orderVariantParts(out.parts)
 	}
 	return out
 }

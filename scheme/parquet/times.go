@@ -62,6 +62,10 @@ func (t instant) appendText(dst []byte) []byte {
 	return time.Unix(t.seconds, t.nanos).UTC().AppendFormat(dst, time.RFC3339Nano)
 }
 
+func (t instant) appendClock(dst []byte) []byte {
+	return time.Unix(t.seconds, t.nanos).UTC().AppendFormat(dst, "15:04:05.999999999")
+}
+
 func appendDay(dst []byte, days int64) []byte {
 	return time.Unix(days*secondsInDay, 0).UTC().AppendFormat(dst, time.DateOnly)
 }
@@ -169,7 +173,7 @@ func clockText(unit time.Duration) func(*values) {
 			case t.seconds < 0 || t.seconds >= secondsInDay:
 				v.reject(i, strconv.FormatInt(count, 10), "is not a time of day: declare the field as int to keep it")
 			default:
-				v.Strings[i] = v.arena.Keep(time.Unix(t.seconds, t.nanos).UTC().AppendFormat(v.room(), "15:04:05.999999999"))
+				v.Strings[i] = v.arena.Keep(t.appendClock(v.room()))
 			}
 		}
 	}
