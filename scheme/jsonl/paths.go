@@ -84,7 +84,7 @@ func (s *scanner) want(path []string) int {
 	}
 	if n.slot == noSlot {
 		n.slot = s.slots
-		s.slots++
+		s.slots, s.irregular = s.slots+1, append(s.irregular, false)
 		for _, parent := range parents[1:] {
 			parent.below = append(parent.below, n.slot)
 		}

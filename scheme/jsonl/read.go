@@ -84,6 +84,8 @@ type reader struct {
 	// rows has the line of each record in the batch, and values has the slots of one after another.
 	rows   []span
 	values []span
+	// kinds describes the latest column.
+	kinds []uint8
 }
 
 func (l *layout) newReader(request scheme.Request) *reader {
@@ -115,6 +117,7 @@ func (r *reader) read(chunk *textio.Chunk, out scheme.Receiver) error {
 func (r *reader) gatherRows(starts []int32) error {
 	r.rows, r.values = r.rows[:0], tuple.Resize(r.values, (len(starts)-1)*r.slots)
 	clear(r.values)
+	clear(r.irregular)
 	for i, next := range starts[1:] {
 		r.found = r.values[len(r.rows)*r.slots:][:r.slots]
 		reason, fatal := r.readLine(starts[i], next)
@@ -130,56 +133,3 @@ func (r *reader) gatherRows(starts []int32) error {
 	}
 	return nil
 }
-
-func (r *reader) fillBatch() {
-	batch := r.emitter.Batch
-	if batch.Len = len(r.rows); batch.Len == 0 {
-		return
-	}
-	r.arena.Reset()
-	for field, out := range batch.Columns {
-		switch {
-		case out == nil:
-		case out.Type == tuple.String || out.Type == tuple.JSON:
-			out.Reset(batch.Len)
-			r.cutColumn(out, r.fieldSlots[field])
-		default:
-			r.cutColumn(r.converter.Texts(batch.Len), r.fieldSlots[field])
-			r.converter.Convert(field, out, &r.emitter.Faults)
-		}
-	}
-}
-
-// cutColumn fills out with the values in a slot: as JSON if that is its type, and else with strings as their text.
-func (r *reader) cutColumn(out *tuple.Column, slot int) {
-	chunk, asJSON := r.chunk.Text, out.Type == tuple.JSON
-	values, width, cut, nulls := r.values[slot:], r.slots, out.Strings, out.NullMask()[:len(out.Strings)]
-	anyNull := false
-	for row := range cut {
-		at := values[row*width]
-		first := textio.ByteAt(chunk, int(at.start))
-		if at.end == 0 || first == 'n' {
-			cut[row], nulls[row], anyNull = "", true, true
-			continue
-		}
-		value := textio.Cut(chunk, at.start, at.end)
-		switch {
-		case first == '"' && !asJSON:
-			if plainEnd(chunk, int(at.start)+1) == int(at.end)-1 {
-				value = textio.Cut(chunk, at.start+1, at.end-1)
-			} else {
-				value = r.arena.Keep(jsonscan.AppendUnquoted(r.arena.Reserve(len(value)), value))
-			}
-		case first == '{' || first == '[':
-			if compact, spaced := blanks.Append(r.arena.Reserve(len(value)+textio.Padding), value); spaced {
-				value = r.arena.Keep(jsonscan.AppendValid(compact[:0], value))
-			}
-		}
-		cut[row] = value
-	}
-	if !anyNull {
-		out.Nulls = out.Nulls[:0]
-	}
-}
-
-var blanks = bytescan.NewSet(" \t\r\n")

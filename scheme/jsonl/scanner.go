@@ -30,9 +30,13 @@ type scanner struct {
 	line string
 	// found has the current line's values, by slot.
 	found []span
+	// irregular is set for each slot that gets a string which might hold an escape. The scanner never clears it.
+	irregular []bool
 }
 
-func newScanner() *scanner { return &scanner{root: &node{}, slots: noSlot + 1} }
+func newScanner() *scanner {
+	return &scanner{root: &node{}, slots: noSlot + 1, irregular: []bool{noSlot: false}}
+}
 
 // scan reports whether text[start:end] is one object, and sets the slots of the values that it has in found.
 func (s *scanner) scan(text string, start, end int) bool {
@@ -91,7 +95,7 @@ func (s *scanner) object(n *node, at, depth int) int {
 			start, at = s.parent(m.node, start, depth)
 		case c == '"':
 			if at = plainEnd(line, start+1) + 1; textio.ByteAt(line, at-1) != '"' {
-				at = s.other(start, depth)
+				at, s.irregular[m.slot] = s.other(start, depth), true
 			}
 		case c-'1' < 9:
 			if at = digitsEnd(line, start); textio.ByteAt(line, at) == '.' || textio.ByteAt(line, at)|0x20 == 'e' {
@@ -99,7 +103,7 @@ func (s *scanner) object(n *node, at, depth int) int {
 			}
 		default:
 			if c <= ' ' {
-				start = jsonscan.SkipSpace(line, start)
+				start, s.irregular[m.slot] = jsonscan.SkipSpace(line, start), true
 			}
 			at = s.value(&m.node, start, depth)
 		}
@@ -202,7 +206,7 @@ func (s *scanner) parent(n *node, at, depth int) (start, end int) {
 	if start = at; textio.ByteAt(s.line, at) == '{' && depth < jsonscan.MaxDepth {
 		return start, s.object(n, start+1, depth+1)
 	}
-	start = jsonscan.SkipSpace(s.line, at)
+	start, s.irregular[n.slot] = jsonscan.SkipSpace(s.line, at), true
 	return start, s.value(&n, start, depth)
 }
 
