@@ -107,11 +107,13 @@ type recognised struct {
 	name string
 	// added is true if the sink has had all of it, and grown if it has had only its start.
 	added, grown bool
+	// empty is true for a file of no records. Many files start with a header, and that makes none of them its successor.
+	empty bool
 	// sameParams is true if it was added with this run's parameters.
 	sameParams bool
 }
 
-// recognise describes a source's inputs, other than empty files.
+// recognise describes a source's inputs, other than files of no records.
 func (h *history) recognise(ctx context.Context, listing Listing, fingerprint string) ([]recognised, error) {
 	l, isFiles := listing.(*fileListing)
 	if !isFiles {
@@ -128,5 +130,5 @@ func (h *history) recognise(ctx context.Context, listing Listing, fingerprint st
 		}
 		return err
 	})
-	return slices.DeleteFunc(inputs, func(in recognised) bool { return in.Path != "" && in.Length == 0 }), err
+	return slices.DeleteFunc(inputs, func(in recognised) bool { return in.empty }), err
 }

@@ -21,7 +21,9 @@ type destination struct {
 	trap bool
 	// mode is the tap's, except that a trap beside an append sink appends too.
 	mode WriteMode
-	lock store.Lock
+	// logic is the hash of the job's logic and of which of its sinks this is, so that two cannot swap paths unseen.
+	logic string
+	lock  store.Lock
 
 	// manifest is nil if weir has no output there.
 	manifest *commit.Manifest
@@ -110,6 +112,8 @@ func (d *destination) batches() []commit.Batch {
 	}
 	return d.manifest.Batches
 }
+
+func (d *destination) lastBatch() commit.Batch { return d.manifest.Batches[len(d.manifest.Batches)-1] }
 
 // foreign returns the names, in order, of a folder's files that weir did not write.
 func (d *destination) foreign() []string {

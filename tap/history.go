@@ -10,8 +10,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tap/internal/commit"
+	"github.com/weir/weir/tuple"
 )
+
+// longestHeader is the size up to which a file is read to see whether it has any records.
+const longestHeader = 64 << 10
 
 // history is all that an append sink has had.
 type history struct {
@@ -58,6 +63,9 @@ func (h *history) recogniseFile(ctx context.Context, l *fileListing, f *file, in
 	if in.Hash == "" {
 		if starts, err = h.digest(ctx, l.tap, f, &in.Input); err != nil {
 			return err
+		}
+		if in.empty = in.Length == 0 || in.Length <= longestHeader && l.isEmpty(ctx, f); in.empty {
+			return nil
 		}
 	}
 	for _, hash := range append(starts, in.Hash) {
@@ -113,4 +121,42 @@ func (e earlierInput) mayBeAt(ctx context.Context, path string) (bool, error) {
 		return true, nil
 	}
 	return info.Size != e.Size || info.Version != e.Version, err
+}
+
+// isEmpty reports whether a file can be read to its end without meeting a record.
+func (l *fileListing) isEmpty(ctx context.Context, f *file) bool {
+	input, err := (&fileListing{tap: l.tap, scheme: l.scheme, files: []*file{f}}).Open(ctx)
+	if err != nil {
+		return false
+	}
+	defer input.Close()
+	splits, err := input.Splits(ctx, scheme.Request{Used: make([]bool, len(input.Fields())), SplitSize: f.Size, BatchSize: 1})
+	if err != nil {
+		return false
+	}
+	defer splits.Close()
+	for {
+		split, err := splits.Next(ctx)
+		if err != nil {
+			return err == io.EOF
+		}
+		if split.Read(ctx, noRecords{}) != nil {
+			return false
+		}
+	}
+}
+
+// noRecords stops at the first record.
+type noRecords struct{}
+
+var errRecord = errors.New("there is a record")
+
+func (noRecords) Reject(tuple.Place, string, error) error { return errRecord }
+func (noRecords) Count(string, int64)                     {}
+
+func (noRecords) Batch(b *tuple.Batch) error {
+	if b.Len > 0 {
+		return errRecord
+	}
+	return nil
 }

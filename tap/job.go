@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weir/weir/tap/internal/commit"
@@ -101,7 +102,7 @@ func nameOf(listing Listing) string {
 func (o *outlook) findDestinations(ctx context.Context) error {
 	sinks := fileTaps(o.job.Sinks)
 	appends := slices.ContainsFunc(sinks, func(t *FileTap) bool { return t.mode == Append })
-	for _, t := range fileTaps(slices.Concat(o.job.Sinks, o.job.Traps)) {
+	for i, t := range fileTaps(slices.Concat(o.job.Sinks, o.job.Traps)) {
 		if err := t.ValidateSink(); err != nil {
 			return err
 		}
@@ -116,6 +117,9 @@ func (o *outlook) findDestinations(ctx context.Context) error {
 		d := &destination{Place: to.Place, tap: t, mode: t.mode, trap: !slices.Contains(sinks, t), supersedes: map[string]bool{}}
 		if d.trap && appends && d.mode == Replace {
 			d.mode = Append
+		}
+		if o.stamp.Logic != "" {
+			d.logic = hashOf(o.stamp.Logic, strconv.Itoa(i))
 		}
 		o.destinations = append(o.destinations, d)
 	}
@@ -161,8 +165,8 @@ func (o *outlook) stalenessOf(ctx context.Context, d *destination) (string, erro
 	case err != nil:
 		return "", err
 	case batch == nil:
-		return o.difference(d.manifest.Batches[len(d.manifest.Batches)-1].Stamp), nil
-	case batch.Stamp.Logic != o.stamp.Logic:
+		return o.difference(d), nil
+	case batch.Stamp.Logic != d.logic:
 		return "its logic has changed", nil
 	case !d.intact(batch):
 		return fmt.Sprintf("%s has changed since it was written", d.tap), nil
@@ -186,11 +190,12 @@ func (o *outlook) sameBatch(ctx context.Context, d *destination) (*commit.Batch,
 	return nil, nil
 }
 
-func (o *outlook) difference(last commit.Stamp) string {
+func (o *outlook) difference(d *destination) string {
+	last := d.lastBatch().Stamp
 	switch {
 	case last.Params != o.stamp.Params:
 		return "its parameters have changed"
-	case last.Logic != o.stamp.Logic || len(last.Inputs) != len(o.stamp.Inputs):
+	case last.Logic != d.logic || len(last.Inputs) != len(o.stamp.Inputs):
 		return "its logic has changed"
 	}
 	for i, fingerprint := range o.stamp.Inputs {
@@ -205,7 +210,7 @@ func (o *outlook) difference(last commit.Stamp) string {
 func (d *destination) intact(batch *commit.Batch) bool {
 	files := batch.Files
 	if !d.Folder {
-		files = d.manifest.Batches[len(d.manifest.Batches)-1].Files
+		files = d.lastBatch().Files
 	} else if d.success == nil || d.mode == Replace && len(d.present) != len(files) {
 		return false
 	}

@@ -59,12 +59,10 @@ func (o *stagedOutput) Prepare(ctx context.Context) (err error) {
 	if o.journal != nil {
 		return nil
 	}
-	batch := commit.Batch{Run: o.tx.run, Stamp: o.tx.stamp}
+	batch := commit.Batch{Run: o.tx.run, Stamp: o.tx.stamp, Sources: o.sources}
+	batch.Stamp.Logic = o.logic
 	if batch.Files, err = o.parts.finish(len(o.keys) == 0); err != nil {
 		return err
-	}
-	if o.parts.records > 0 {
-		batch.Sources = o.sources
 	}
 	next := commit.Manifest{Run: o.tx.run, Fields: commit.StoreFields(o.fields), Partition: o.tap.partition, Extension: o.extension}
 	var removed []string

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/tap/internal/commit"
+	"github.com/weir/weir/tap/internal/glob"
 	"github.com/weir/weir/tap/internal/hive"
 	"github.com/weir/weir/tap/store"
 )
@@ -53,10 +54,10 @@ func (v *view) place(key outputKey) commit.Place {
 	return commit.Place{Store: v.store, Location: v.root.At(key.path), Folder: key.folder}
 }
 
-// state takes an output whose manifest is damaged for plain files.
+// state takes an output for plain files if its manifest is damaged, or is not for this user to read.
 func (v *view) state(ctx context.Context, key outputKey) (commit.State, error) {
 	state, err := v.place(key).State(ctx)
-	if errors.Is(err, commit.ErrDamaged) {
+	if errors.Is(err, commit.ErrDamaged) || errors.Is(err, fs.ErrPermission) {
 		err = nil
 	}
 	return state, err
@@ -122,15 +123,16 @@ func (v *view) loadAround(ctx context.Context, folder string) error {
 }
 
 // entries turns what the store listed in a folder into what readers see there.
-func (v *view) entries(ctx context.Context, folder string, infos []store.Info) ([]entry, error) {
+func (v *view) entries(ctx context.Context, folder string, infos []store.Info, wanted glob.State) ([]entry, error) {
 	listAgain := false
 	for _, info := range infos {
-		if file, own := commit.Owner(path.Base(info.Path)); own {
-			fresh, err := v.load(ctx, outputKey{path: path.Join(folder, file), folder: file == ""})
+		if file, own := commit.Owner(path.Base(info.Path)); own && (file == "" || wanted.Next(file).Matched()) {
+			key := outputKey{path: path.Join(folder, file), folder: file == ""}
+			fresh, err := v.load(ctx, key)
 			if err != nil {
 				return nil, err
 			}
-			listAgain = listAgain || fresh
+			listAgain = listAgain || fresh && (key.folder || v.states[key].Pending != nil)
 		}
 	}
 	if listAgain { // Only a listing that is later than the states agrees with them.

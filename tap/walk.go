@@ -151,7 +151,7 @@ func forEach(ctx context.Context, count, goroutines int, do func(i int) error) e
 
 // children picks out of a folder's listing the files that match and the folders that may hold more.
 func (f *folder) children(ctx context.Context, listed []store.Info) (files []*file, folders []*folder, err error) {
-	entries, err := f.view.entries(ctx, f.path, listed)
+	entries, err := f.view.entries(ctx, f.path, listed, f.state)
 	if err != nil {
 		return nil, nil, err
 	}

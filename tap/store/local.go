@@ -122,7 +122,7 @@ func (l local) List(ctx context.Context, folder string) ([]Info, error) {
 }
 
 func (local) Open(_ context.Context, file Info) (Reader, error) {
-	f, err := os.Open(file.Path)
+	f, err := os.OpenFile(file.Path, readFlags, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// readFlags changes nothing for a file, but spares the calls in which Go sets and clears that flag for each one.
+const readFlags = os.O_RDONLY | syscall.O_NONBLOCK
+
 func inode(stat fs.FileInfo) uint64 { return stat.Sys().(*syscall.Stat_t).Ino }
 
 func checkWritable(name string, _ fs.FileInfo) error {

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+const readFlags = os.O_RDONLY
+
 func inode(fs.FileInfo) uint64 { return 0 }
 
 func checkWritable(name string, stat fs.FileInfo) error {

@@ -67,7 +67,7 @@ func (p Place) own(ending string) string {
 	}
 	folder, name := path.Split(p.Location.Path)
 	if len(name)+len("."+manifestName) > 255 {
-		name = fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
+		return fmt.Sprintf("%s%s-%x", folder, ending, sha256.Sum256([]byte(name)))
 	}
 	return folder + "." + name + ending
 }
