@@ -181,15 +181,14 @@ func (l *lease) renew(ctx context.Context) error {
 }
 
 func (l *lease) keepRenewing(ctx context.Context) {
-	interval := l.bucket.leaseTerm / renewalsPerTerm
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(interval):
+		case <-time.After(l.bucket.leaseTerm / renewalsPerTerm):
 		}
 		// A request that hangs must not use up the term.
-		attempt, cancel := context.WithTimeout(ctx, interval)
+		attempt, cancel := context.WithTimeout(ctx, l.bucket.leaseTerm/2)
 		err := l.renew(attempt)
 		if cancel(); errors.Is(err, errLeaseLost) {
 			return
