@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -37,40 +39,78 @@ var varied = []string{
 	"bool(n) == bool(json(ok))", "bytes(string(raw)) != b'a'",
 }
 
-// FuzzExpression checks that no source can cause a panic, that the canonical form means the same as its source,
-// and that a record's result does not depend on the others in its batch.
+// checkAnySource checks that a source causes no panic, that its canonical form means the same, and that a
+// record's result does not depend on the others in its batch. It reports whether the source is valid.
+func checkAnySource(t *testing.T, source string, b *tuple.Batch) bool {
+	t.Helper()
+	e := From(source)
+	p, err := e.Bind(everyType, tuple.Type{})
+	if err != nil {
+		return false
+	}
+	evaluator := p.NewEvaluator()
+	whole := run(t, p, evaluator, b)
+	one := tuple.NewBatch(everyType, nil)
+	for row, want := range whole {
+		one.Gather(b, []int32{int32(row)})
+		if got := run(t, p, evaluator, one)[0]; got != want {
+			t.Fatalf("%s in row %d: %s alone, and %s among others", source, row, got, want)
+		}
+	}
+	// Empty bytes have no text that reads back, and expr-lang's strings cannot spell invalid UTF-8.
+	if canonical := e.String(); utf8.ValidString(source) && !strings.Contains(canonical, `bytes("")`) {
+		again := compile(t, canonical, everyType)
+		got := run(t, again, again.NewEvaluator(), b)
+		if again.Type() != p.Type() || !slices.EqualFunc(got, whole, sameOutcome) {
+			t.Fatalf("%s gives %v, but %s gives %v", source, whole, canonical, got)
+		}
+	}
+	return true
+}
+
+func sameOutcome(a, b string) bool {
+	return a == b || strings.HasPrefix(a, "bad: ") && strings.HasPrefix(b, "bad: ")
+}
+
 func FuzzExpression(f *testing.F) {
 	for _, source := range varied {
 		f.Add(source)
 	}
 	b := awkwardBatch(f)
 	f.Fuzz(func(t *testing.T, source string) {
-		if strings.Count(source, "replace") > 4 { // each can multiply a string's length
-			t.Skip()
-		}
-		e := From(source)
-		p, err := e.Bind(everyType, tuple.Type{})
-		if err != nil {
-			return
-		}
-		evaluator := p.NewEvaluator()
-		whole := run(t, p, evaluator, b)
-		one := tuple.NewBatch(everyType, nil)
-		for row, want := range whole {
-			one.Gather(b, []int32{int32(row)})
-			if got := run(t, p, evaluator, one)[0]; got != want {
-				t.Fatalf("%s in row %d: %s alone, and %s among others", source, row, got, want)
-			}
-		}
-		if canonical := e.String(); utf8.ValidString(source) && !strings.Contains(canonical, `bytes("")`) {
-			again := compile(t, canonical, everyType)
-			got := run(t, again, again.NewEvaluator(), b)
-			same := func(a, b string) bool {
-				return a == b || strings.HasPrefix(a, "bad: ") && strings.HasPrefix(b, "bad: ")
-			}
-			if again.Type() != p.Type() || !slices.EqualFunc(got, whole, same) {
-				t.Fatalf("%s gives %v, but %s gives %v", source, whole, canonical, got)
-			}
+		if strings.Count(source, "replace") <= 4 { // each can multiply a string's length
+			checkAnySource(t, source, b)
 		}
 	})
+}
+
+func TestRandomCombinations(t *testing.T) {
+	random, b := rand.New(rand.NewPCG(7, 8)), awkwardBatch(t)
+	operands := []string{"nil", "0", "-1", "2", "0.05", "-1e300", "true", `""`, `"month"`, `"hour"`, `"%F"`, `"Asia/Tokyo"`, "string(nil)"}
+	for _, f := range everyType {
+		operands = append(operands, Field(f.Name).String())
+	}
+	simple := len(operands)
+	shapes := []string{"-_", "!_", "_ ? _ : _", "_[_]", "_ in [_, _]"}
+	for _, sign := range strings.Fields("+ - * / % ?? && || == != < >= contains matches") {
+		shapes = append(shapes, "_ "+sign+" _")
+	}
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		for f, omitted := functions[name], 0; omitted <= f.optional; omitted++ {
+			shapes = append(shapes, name+"(_"+strings.Repeat(", _", len(f.takes)-omitted-1)+")")
+		}
+	}
+	for range 10_000 {
+		source := shapes[random.IntN(len(shapes))]
+		for strings.Contains(source, "_") {
+			choices := []int{simple, simple, len(operands)}[random.IntN(3)]
+			source = strings.Replace(source, "_", "("+operands[random.IntN(choices)]+")", 1)
+		}
+		if checkAnySource(t, source, b) && len(source) < 100 {
+			operands = append(operands, source)
+		}
+	}
+	if valid := len(operands) - simple; valid < 1000 {
+		t.Errorf("only %d of the expressions were valid", valid)
+	}
 }
