@@ -113,7 +113,8 @@ func readInOrder(ctx context.Context, scan scheme.Scan, file scheme.File, out sc
 		split, err := splits.Next(ctx)
 		if err == io.EOF {
 			return nil
-		} else if err == nil {
+		}
+		if err == nil {
 			err = split.Read(ctx, out)
 		}
 		if err != nil {

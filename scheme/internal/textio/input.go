@@ -237,7 +237,7 @@ func (in *Input) readStream(dst []byte) (int, error) {
 
 // failure names the file in an error, unless the store has.
 func (in *Input) failure(err error) error {
-	if strings.Contains(err.Error(), in.File.Name) {
+	if strings.Contains(err.Error(), in.File.Name+": ") {
 		return err
 	}
 	return fmt.Errorf("%s: %w", in.File.Name, err)
