@@ -68,6 +68,11 @@ type Clustered interface {
 	ClusterBy() []string
 }
 
+// Typed is a Sink that takes only certain fields, so that others are a mistake in the flow.
+type Typed interface {
+	CheckFields(fields tuple.Fields) error
+}
+
 // Staging describes what a run is about to write to one sink.
 type Staging struct {
 	Fields tuple.Fields

@@ -1,0 +1,215 @@
+package op
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/weir/weir/internal/binding"
+	"github.com/weir/weir/internal/usercode"
+	"github.com/weir/weir/tuple"
+)
+
+// Map computes fields with a closure. The members of the struct In name the fields that it reads, and those of Out
+// the fields that it sets. An error or a panic makes the record bad.
+//
+// Workers call f at the same time. It is not called at all if Out has fields and none of them is in use.
+func Map[In, Out any](f func(In) (Out, error)) Function {
+	return mapping(stateless(usercode.Of(f), f == nil, f))
+}
+
+// MapWith is [Map] for a closure that takes a state for each worker, such as its [Context].
+func MapWith[State, In, Out any](setUp SetUp[State], f func(State, In) (Out, error)) Function {
+	return mapping(withState(usercode.Of(f), setUp, f))
+}
+
+// FlatMap is [Map] for a closure that emits any number of records for each. If it fails, none of them survives.
+// emit must not be called on two goroutines at once, or after f has returned.
+func FlatMap[In, Out any](f func(record In, emit func(Out)) error) Function {
+	return flatMapping(stateless(usercode.Of(f), f == nil, f))
+}
+
+// FlatMapWith is [FlatMap] for a closure that takes a state for each worker.
+func FlatMapWith[State, In, Out any](setUp SetUp[State], f func(state State, record In, emit func(Out)) error) Function {
+	return flatMapping(stateful(usercode.Of(f), f == nil, setUp, func(state State) func(In, func(Out)) error {
+		return func(record In, emit func(Out)) error { return f(state, record, emit) }
+	}))
+}
+
+// Filter keeps the records for which a closure gives true. In is as for [Map].
+func Filter[In any](f func(In) (keep bool, err error)) Function {
+	return filtering("filter", stateless(usercode.Of(f), f == nil, f))
+}
+
+// FilterWith is [Filter] for a closure that takes a state for each worker.
+func FilterWith[State, In any](setUp SetUp[State], f func(State, In) (keep bool, err error)) Function {
+	return filtering("filter", withState(usercode.Of(f), setUp, f))
+}
+
+// Check is an assertion, for an Each or for [AssertGroup]: a record is bad if the closure gives an error.
+// In is as for [Map]. Its level is ValidAssertions.
+func Check[In any](f func(In) error) Function {
+	return checking(stateless(usercode.Of(f), f == nil, func(record In) (bool, error) { return true, f(record) }))
+}
+
+// CheckWith is [Check] for a closure that takes a state for each worker.
+func CheckWith[State, In any](setUp SetUp[State], f func(State, In) error) Function {
+	return checking(stateful(usercode.Of(f), f == nil, setUp, func(state State) func(In) (bool, error) {
+		return func(record In) (bool, error) { return true, f(state, record) }
+	}))
+}
+
+func withState[State, In, Out any](place usercode.Place, setUp SetUp[State], f func(State, In) (Out, error)) closure[func(In) (Out, error)] {
+	return stateful(place, f == nil, setUp, func(state State) func(In) (Out, error) {
+		return func(record In) (Out, error) { return f(state, record) }
+	})
+}
+
+func mapping[In, Out any](c closure[func(In) (Out, error)]) Function {
+	in, out := binding.Of[In](), binding.Of[Out]()
+	return Function{Label: fmt.Sprintf("map %s to %s", in, out), Closure: true, Bind: func(arguments tuple.Fields) (Bound, error) {
+		reading, inErr := in.Find(arguments)
+		results, outErr := out.Results(arguments)
+		return bindMap(c, arguments, reading, results, out), cmp.Or(c.err, inErr, outErr)
+	}}
+}
+
+func bindMap[In, Out any](c closure[func(In) (Out, error)], arguments tuple.Fields, reading binding.Reading[In], results tuple.Fields, out binding.Struct[Out]) Bound {
+	return Bound{Results: results, Takes: reading.Positions, Always: len(results) == 0, CanFail: true, Start: func(w Worker, used []bool) (Kernel, error) {
+		f, err := c.start(w)
+		records, writer := newCalls(w, c.place, arguments, reading), out.NewWriter(used)
+		var rows []int32
+		call := func(row int) error {
+			if records.faults.Has(row) {
+				return nil
+			}
+			result, err := f(records.all[row])
+			if err != nil {
+				return err
+			}
+			return writer.Add(result)
+		}
+		return func(in *tuple.Batch, out Output) error {
+			writer.Truncate(0)
+			if err := records.run(in, out, call, records.reject); err != nil {
+				return err
+			}
+			if writer.Len() == in.Len {
+				return out.EmitAll(writer.Batch().Columns, nil)
+			}
+			rows = records.faults.Good(rows[:0], in.Len)
+			return out.Emit(writer.Batch().Columns, rows)
+		}, err
+	}}
+}
+
+func flatMapping[In, Out any](c closure[func(In, func(Out)) error]) Function {
+	in, out := binding.Of[In](), binding.Of[Out]()
+	return Function{Label: fmt.Sprintf("flat map %s to %s", in, out), Closure: true, Bind: func(arguments tuple.Fields) (Bound, error) {
+		reading, inErr := in.Find(arguments)
+		results, outErr := out.Results(arguments)
+		return Bound{Results: results, Takes: reading.Positions, Always: true, CanFail: true, Start: func(w Worker, used []bool) (Kernel, error) {
+			f, err := c.start(w)
+			records := newCalls(w, c.place, arguments, reading)
+			return flatMapKernel(f, records, newOutbox(w, out, results, used, records.reject)), err
+		}}, cmp.Or(c.err, inErr, outErr)
+	}}
+}
+
+func flatMapKernel[In, Out any](f func(In, func(Out)) error, records *calls[In], box *outbox[Out]) Kernel {
+	var output Output
+	box.send = func(results *tuple.Batch, rows []int32) error { return output.Emit(results.Columns, rows) }
+	emit, stopped := box.emit, box.stopped
+	call := func(row int) error {
+		if records.faults.Has(row) {
+			return nil
+		}
+		return box.end(row, f(records.all[row], emit))
+	}
+	return func(in *tuple.Batch, out Output) error {
+		output = out
+		if err := records.run(in, out, call, stopped); err != nil {
+			return err
+		}
+		return box.flush()
+	}
+}
+
+func checking[In any](c closure[func(In) (bool, error)]) Function {
+	check := filtering("check", c)
+	check.Assertion = ValidAssertions
+	return check
+}
+
+func filtering[In any](kind string, c closure[func(In) (bool, error)]) Function {
+	in := binding.Of[In]()
+	return Function{Label: fmt.Sprintf("%s %s", kind, in), Closure: true, Bind: func(arguments tuple.Fields) (Bound, error) {
+		reading, err := in.Find(arguments)
+		return Bound{Takes: reading.Positions, Always: true, CanFail: true, Start: func(w Worker, _ []bool) (Kernel, error) {
+			f, err := c.start(w)
+			records := newCalls(w, c.place, arguments, reading)
+			var rows []int32
+			call := func(row int) error {
+				if records.faults.Has(row) {
+					return nil
+				}
+				keep, err := f(records.all[row])
+				if keep && err == nil {
+					rows = append(rows, int32(row))
+				}
+				return err
+			}
+			return func(in *tuple.Batch, out Output) error {
+				rows = rows[:0]
+				if err := records.run(in, out, call, records.reject); err != nil {
+					return err
+				}
+				return keepRows(in, rows, out)
+			}, err
+		}}, cmp.Or(c.err, err)
+	}}
+}
+
+// calls runs a closure on each record of a batch, and collects the bad ones.
+type calls[In any] struct {
+	*guard
+	reader *binding.Reader[In]
+	fields tuple.Fields
+	// shown are the arguments whose values go in a message.
+	shown  []int
+	batch  *tuple.Batch
+	all    []In
+	faults tuple.Faults
+}
+
+func newCalls[In any](w Worker, place usercode.Place, arguments tuple.Fields, reading binding.Reading[In]) *calls[In] {
+	c := &calls[In]{guard: newGuard(w, place), reader: reading.NewReader(), fields: arguments}
+	for _, at := range reading.Positions {
+		if !tuple.IsHidden(arguments[at].Name) {
+			c.shown = append(c.shown, at)
+		}
+	}
+	return c
+}
+
+func (c *calls[In]) run(in *tuple.Batch, out Output, call func(row int) error, stopped func(row int, err error) error) error {
+	c.faults.Reset()
+	c.batch, c.all = in, c.reader.Read(in, &c.faults)
+	placeFaults(c.place, &c.faults)
+	if err := c.each(in.Len, call, stopped); err != nil {
+		return err
+	}
+	return out.Reject(&c.faults)
+}
+
+func (c *calls[In]) reject(row int, err error) error {
+	c.faults.Add(row, withValues(err, c.fields, c.shown, c.batch, row))
+	return nil
+}
+
+// placeFaults gives the closure's line to the records that its struct could not hold.
+func placeFaults(place usercode.Place, faults *tuple.Faults) {
+	all := faults.All()
+	for i := range all {
+		all[i].Err = place.Failed(all[i].Err)
+	}
+}
