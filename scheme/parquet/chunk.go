@@ -69,11 +69,7 @@ func (w *chunkWriter) add(c *tuple.Column, size int) error {
 	n := c.Len()
 	if n > pageRows || n > 1 && size > pageBytes {
 		for _, half := range []tuple.Column{c.Slice(0, n/2), c.Slice(n/2, n)} {
-			size = 0
-			for _, s := range half.Strings {
-				size += len(s)
-			}
-			if err := w.add(&half, size); err != nil {
+			if err := w.add(&half, bytesIn(half.Strings)); err != nil {
 				return err
 			}
 		}

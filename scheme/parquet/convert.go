@@ -79,10 +79,8 @@ func (v *values) room() []byte { return v.arena.Reserve(64) }
 func allNull(v *values) { v.ResetNull(v.Len()) }
 
 func checkText(v *values) {
-	for i, s := range v.Strings {
-		if !validText(s) {
-			v.reject(i, s, "is not valid UTF-8: declare the field as bytes to keep it")
-		}
+	for i := firstInvalid(v.Strings, 0); i < len(v.Strings); i = firstInvalid(v.Strings, i+1) {
+		v.reject(i, v.Strings[i], "is not valid UTF-8: declare the field as bytes to keep it")
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/weir/weir/expr"
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/scheme/internal/typed/typedtest"
+	"github.com/weir/weir/scheme/schemetest"
 	"github.com/weir/weir/tuple"
 )
 
@@ -86,7 +87,7 @@ func checkAnything(t testing.TB, content []byte) {
 		return
 	}
 	small := &checker{t: t}
-	if _, _, err := typedtest.Scan(s, scheme.Request{BatchSize: 3}, small, typedtest.File("hostile", content)); err != nil {
+	if _, _, err := typedtest.Scan(s, scheme.Request{BatchSize: 3}, small, schemetest.File("hostile", content)); err != nil {
 		t.Fatalf("small batches alone fail: %v", err)
 	}
 	typedtest.WantRows(t, append(small.Rows, small.Rejects...), append(whole.Rows, whole.Rejects...)...)
@@ -127,4 +128,15 @@ func FuzzVariant(f *testing.F) {
 			t.Fatalf("%q is not JSON", out)
 		}
 	})
+}
+
+func TestIndicesOutsideTheDictionaryAreFound(t *testing.T) {
+	for at := range 7 {
+		for index, want := range map[int32]bool{0: true, 8: true, 9: false, -1: false, 1<<31 - 1: false, -1 << 31: false} {
+			indices := slices.Repeat([]int32{8}, 7)
+			if indices[at] = index; allBelow(indices, 9) != want {
+				t.Errorf("%v: want %v", indices, want)
+			}
+		}
+	}
 }

@@ -7,12 +7,17 @@ import (
 	"math/rand/v2"
 	"unsafe"
 
+	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/weir/weir/tuple"
 )
 
-const leastSlots = 64
+const (
+	leastSlots = 256
+	// slotsPerEntry keeps the table sparse, since each collision is a mispredicted branch.
+	slotsPerEntry = 4
+)
 
 // The seeds keep any input from being slow on purpose. They do not change what is written.
 var (
@@ -20,18 +25,18 @@ var (
 	seedA, seedB = rand.Uint64(), rand.Uint64() | 1<<63
 )
 
-// slot holds a number or short string itself, and of a long string its hash.
-type slot struct {
+// key is a number or short string itself, and of a long string its hash.
+type key struct {
 	a, b   uint64
-	length uint32
-	// number is the entry's index plus one, and 0 in an empty slot.
-	number int32
+	length uint64
 }
 
-func (s slot) hash() uint64 {
-	hi, lo := bits.Mul64(s.a^seedA, s.b^seedB^uint64(s.length))
+func (k key) hash() uint64 {
+	hi, lo := bits.Mul64(k.a^seedA, k.b^seedB^k.length)
 	return (hi ^ lo) * 0x9e3779b97f4a7c15 >> 32
 }
+
+func (k *key) equals(other key) bool { return (k.a^other.a)|(k.b^other.b)|(k.length^other.length) == 0 }
 
 // dictionary numbers the distinct values of a column chunk.
 type dictionary struct {
@@ -39,15 +44,16 @@ type dictionary struct {
 	// plain is the entries in the plain encoding. Entry i runs from starts[i] up to starts[i+1].
 	plain  []byte
 	starts []uint32
-	// slots is an open-addressed table, at most half full.
-	slots, spare []slot
+	// slots is an open-addressed table of positions in keys. Entry i has keys[i+1], and keys[0] equals no other.
+	slots []int32
+	keys  []key
 	// freshRows are the rows that the latest appendIndices added.
 	freshRows []int32
 }
 
 func (d *dictionary) reset() {
-	d.plain, d.starts, d.slots = d.plain[:0], append(d.starts[:0], 0), tuple.Resize(d.slots, leastSlots)
-	clear(d.slots)
+	d.plain, d.starts, d.keys = d.plain[:0], append(d.starts[:0], 0), append(d.keys[:0], key{length: math.MaxUint64})
+	d.resize(leastSlots)
 }
 
 func (d *dictionary) len() int { return len(d.starts) - 1 }
@@ -59,72 +65,91 @@ func (d *dictionary) isFull() bool {
 }
 
 func (d *dictionary) held() int {
-	return len(d.plain) + 4*len(d.starts) + len(d.slots)*int(unsafe.Sizeof(slot{}))
+	return len(d.plain) + 4*(len(d.starts)+len(d.slots)) + len(d.keys)*int(unsafe.Sizeof(key{}))
 }
 
 // appendIndices looks up a column that has no nulls, and adds the values that are new.
 func (d *dictionary) appendIndices(dst []int32, c *tuple.Column) []int32 {
-	dst = tuple.Resize(dst, len(dst)+c.Len())
-	d.freshRows = d.freshRows[:0]
-	out := dst[len(dst)-c.Len():]
-	for row, v := range c.Ints {
-		out[row] = d.index(slot{a: uint64(v)}, c, row)
-	}
-	for row, v := range c.Floats {
-		out[row] = d.index(slot{a: math.Float64bits(v)}, c, row)
-	}
-	for row, v := range c.Decimals {
-		out[row] = d.index(slot{a: v.Lo, b: uint64(v.Hi)}, c, row)
-	}
-	for row, v := range c.Strings {
-		key := slot{length: uint32(len(v))}
-		if len(v) <= maxShort {
-			key.a, key.b = shortWords(v)
-		} else {
-			key.a = maphash.String(longSeed, v)
+	dst, d.freshRows = tuple.Resize(dst, len(dst)+c.Len()), d.freshRows[:0]
+	switch out := dst[len(dst)-c.Len():]; c.Type.Storage() {
+	case tuple.InInts:
+		d.indexWords(out, unsafecast.Slice[uint64](c.Ints), c)
+	case tuple.InFloats:
+		d.indexWords(out, unsafecast.Slice[uint64](c.Floats), c)
+	case tuple.InDecimals:
+		for row, v := range c.Decimals {
+			out[row] = d.index(key{a: v.Lo, b: uint64(v.Hi)}, c, row)
 		}
-		out[row] = d.index(key, c, row)
+	default:
+		d.indexStrings(out, c)
 	}
 	return dst
 }
 
-func (d *dictionary) index(key slot, c *tuple.Column, row int) int32 {
-	for at, mask := key.hash(), uint64(len(d.slots)-1); ; at++ {
-		s := &d.slots[at&mask]
-		if s.number == 0 {
-			return d.insert(s, key, c, row)
-		}
-		if (s.a^key.a)|(s.b^key.b)|uint64(s.length^key.length) == 0 &&
-			(key.length <= maxShort || string(d.entry(s.number - 1)[4:]) == c.Strings[row]) {
-			return s.number - 1
+// indexWords and indexStrings look in a value's first slot themselves, which saves a call for most values.
+func (d *dictionary) indexWords(out []int32, words []uint64, c *tuple.Column) {
+	for row, word := range words {
+		k := key{a: word}
+		if at := d.firstSlot(k); d.keys[at].equals(k) {
+			out[row] = at - 1
+		} else {
+			out[row] = d.index(k, c, row)
 		}
 	}
 }
 
-func (d *dictionary) insert(s *slot, key slot, c *tuple.Column, row int) int32 {
+func (d *dictionary) indexStrings(out []int32, c *tuple.Column) {
+	for row, v := range c.Strings {
+		k := key{length: uint64(len(v))}
+		switch {
+		case isShort(v):
+			k.a, k.b = shortWords(v)
+		case len(v) > maxShort:
+			k.a = maphash.String(longSeed, v)
+		case len(v) > 0:
+			k.a = uint64(v[0])<<16 | uint64(v[len(v)/2])<<8 | uint64(v[len(v)-1])
+		}
+		if at := d.firstSlot(k); d.keys[at].equals(k) && len(v) <= maxShort {
+			out[row] = at - 1
+		} else {
+			out[row] = d.index(k, c, row)
+		}
+	}
+}
+
+func (d *dictionary) firstSlot(k key) int32 { return d.slots[k.hash()&uint64(len(d.slots)-1)] }
+
+func (d *dictionary) index(k key, c *tuple.Column, row int) int32 {
+	for slot, mask := k.hash(), uint64(len(d.slots)-1); ; slot++ {
+		at := d.slots[slot&mask]
+		if at == 0 {
+			d.slots[slot&mask] = int32(len(d.keys))
+			return d.add(k, c, row)
+		}
+		if d.keys[at].equals(k) && (k.length <= maxShort || string(d.entry(at - 1)[4:]) == c.Strings[row]) {
+			return at - 1
+		}
+	}
+}
+
+func (d *dictionary) add(k key, c *tuple.Column, row int) int32 {
 	d.plain = appendPlain(d.plain, d.physical, c, row, row+1)
-	d.starts = append(d.starts, uint32(len(d.plain)))
-	d.freshRows = append(d.freshRows, int32(row))
-	key.number = int32(d.len())
-	if *s = key; 2*d.len() > len(d.slots) {
-		d.grow()
+	d.starts, d.keys, d.freshRows = append(d.starts, uint32(len(d.plain))), append(d.keys, k), append(d.freshRows, int32(row))
+	if slotsPerEntry*d.len() > len(d.slots) {
+		d.resize(4 * len(d.slots))
 	}
-	return key.number - 1
+	return int32(d.len() - 1)
 }
 
-func (d *dictionary) grow() {
-	d.spare = append(d.spare[:0], d.slots...)
-	d.slots = tuple.Resize(d.slots, 2*len(d.slots))
+func (d *dictionary) resize(slots int) {
+	d.slots = tuple.Resize(d.slots, slots)
 	clear(d.slots)
-	mask := uint64(len(d.slots) - 1)
-	for _, s := range d.spare {
-		if s.number == 0 {
-			continue
+	mask := uint64(slots - 1)
+	for i, k := range d.keys[1:] {
+		slot := k.hash()
+		for d.slots[slot&mask] != 0 {
+			slot++
 		}
-		at := s.hash()
-		for d.slots[at&mask].number != 0 {
-			at++
-		}
-		d.slots[at&mask] = s
+		d.slots[slot&mask] = int32(i + 1)
 	}
 }

@@ -62,17 +62,29 @@ func (e *encoder) Encode(b *tuple.Batch, faults *tuple.Faults) error {
 
 // checkColumn finds the values that Parquet cannot hold. It returns the bytes in the column's strings.
 func checkColumn(field tuple.Field, c *tuple.Column, faults *tuple.Faults) (size int) {
-	isText := field.Type != tuple.Bytes
-	for row, s := range c.Strings {
-		switch {
-		case c.IsNull(row):
-		case len(s) > largestValue:
-			faults.Add(row, tuple.BadValue(field.Name, s, fmt.Sprintf("is over Parquet's limit of %d MB", largestValue>>20)))
-		case isText && !validText(s):
-			faults.Add(row, tuple.BadValue(field.Name, s, "is not valid UTF-8, which a Parquet string must be: cast it to bytes to keep it"))
-		default:
-			size += len(s)
+	reject := func(row int, reason string) {
+		if !c.IsNull(row) {
+			faults.Add(row, tuple.BadValue(field.Name, c.Strings[row], reason))
 		}
+	}
+	if size = bytesIn(c.Strings); size > largestValue {
+		for row, s := range c.Strings {
+			if len(s) > largestValue {
+				reject(row, fmt.Sprintf("is over Parquet's limit of %d MB", largestValue>>20))
+			}
+		}
+	}
+	if field.Type != tuple.Bytes {
+		for row := firstInvalid(c.Strings, 0); row < len(c.Strings); row = firstInvalid(c.Strings, row+1) {
+			reject(row, "is not valid UTF-8, which a Parquet string must be: cast it to bytes to keep it")
+		}
+	}
+	return size
+}
+
+func bytesIn(values []string) (size int) {
+	for _, s := range values {
+		size += len(s)
 	}
 	return size
 }

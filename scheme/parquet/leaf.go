@@ -190,8 +190,19 @@ func (r *leafReader) readPicks(n int) error {
 	if err := r.indices.Read(r.picks); err != nil {
 		return err
 	}
-	if !r.hasDictionary || int(slices.Max(unsafecast.Slice[uint32](r.picks))) >= r.dictionary.Len() {
+	if !r.hasDictionary || !allBelow(r.picks, int32(r.dictionary.Len())) {
 		return wire.Damaged("a page refers to a value that its dictionary lacks")
 	}
 	return nil
+}
+
+// allBelow reports whether the indices are from 0 up to limit. It gathers sign bits, four at a time.
+func allBelow(indices []int32, limit int32) bool {
+	const twice = 1<<32 | 1
+	var signs uint64
+	lift := uint64(1<<31-int64(limit)) * twice
+	for _, four := range unsafecast.Slice[[2]uint64](indices) {
+		signs |= four[0] | (four[0] + lift) | four[1] | (four[1] + lift)
+	}
+	return signs&(1<<31*twice) == 0 && !slices.ContainsFunc(indices[len(indices)&^3:], func(i int32) bool { return i < 0 || i >= limit })
 }

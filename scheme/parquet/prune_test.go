@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir/expr"
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/scheme/internal/typed/typedtest"
+	"github.com/weir/weir/scheme/schemetest"
 	"github.com/weir/weir/tuple"
 )
 
@@ -103,7 +104,7 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	for name, request := range map[string]scheme.Request{
 		"one column": {Used: []bool{true, false}}, "no column": {Used: []bool{false, false}}, "no row group": where(t, 1, expr.Equal, "s string", ""),
 	} {
-		file, fetched := typedtest.File("in", content), 0
+		file, fetched := schemetest.File("in", content), 0
 		seek := file.Seek
 		file.Seek = func(ctx context.Context) (scheme.ReaderAtCloser, error) {
 			r, err := seek(ctx)

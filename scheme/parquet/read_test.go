@@ -12,6 +12,7 @@ import (
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/scheme/internal/typed/typedtest"
 	"github.com/weir/weir/scheme/parquet/internal/wire"
+	"github.com/weir/weir/scheme/schemetest"
 	"github.com/weir/weir/tuple"
 )
 
@@ -96,7 +97,7 @@ func TestDeclarationsConvert(t *testing.T) {
 	if len(got.Rejects) != 1 || !strings.HasSuffix(got.Rejects[0], `|{"qty":"three","day":null,"n":2}`) {
 		t.Errorf("the bad records are %q", got.Rejects)
 	}
-	_, err := typedtest.Read(Scheme(declare("dya", tuple.Date)), scheme.Request{}, typedtest.File("in.parquet", content))
+	_, err := typedtest.Read(Scheme(declare("dya", tuple.Date)), scheme.Request{}, schemetest.File("in.parquet", content))
 	typedtest.WantError(t, err, "in.parquet", `did you mean "day"`)
 }
 
@@ -111,12 +112,12 @@ func TestZonePlacesOnlyLocalTimes(t *testing.T) {
 
 func TestFilesAreMatchedByName(t *testing.T) {
 	file := func(name, row string, specs ...string) scheme.File {
-		return typedtest.File(name, table(t, specs, []string{row}))
+		return schemetest.File(name, table(t, specs, []string{row}))
 	}
 	first, swapped := file("first", "1|x", "a int", "b string"), file("swapped", "y|2", "b string", "a int")
 	wider, narrower := file("wider", "true|3|z", "c bool", "a int", "b string"), file("narrower", "4", "a int")
 	retyped := file("retyped", "5|w", "a float", "b string")
-	untyped := typedtest.File("untyped", annotated(t, table(t, []string{"a bool", "b string"}, []string{"∅|u"}), &format.NullType{}))
+	untyped := schemetest.File("untyped", annotated(t, table(t, []string{"a bool", "b string"}, []string{"∅|u"}), &format.NullType{}))
 	rows := func(options Options, files ...scheme.File) []string {
 		t.Helper()
 		got, err := typedtest.Read(Scheme(options), scheme.Request{}, files...)
@@ -132,16 +133,6 @@ func TestFilesAreMatchedByName(t *testing.T) {
 	typedtest.WantRows(t, rows(Options{}, first, wider), `wider: it has the column "c", which first lacks: set union: true to read an absent column as null`)
 	typedtest.WantRows(t, rows(Options{}, first, narrower), `narrower: it lacks the column "b", which first has: set union: true to read an absent column as null`)
 	typedtest.WantRows(t, rows(Options{}, first, retyped), `retyped: the column "a" is float here but int in first: declare one type for it in fields`)
-}
-
-func TestStreamsAreRead(t *testing.T) {
-	file := typedtest.File("-", table(t, []string{"a int"}, []string{"1"}, []string{"2"}))
-	file.Seek, file.Size = nil, 0
-	got, err := typedtest.Read(Scheme(), scheme.Request{}, file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	typedtest.WantRows(t, got.Rows, "1", "2")
 }
 
 // The lists of old writers have fewer levels than today's three.

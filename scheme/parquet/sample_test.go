@@ -9,6 +9,7 @@ import (
 
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/scheme/internal/typed/typedtest"
+	"github.com/weir/weir/scheme/schemetest"
 	"github.com/weir/weir/tuple"
 )
 
@@ -81,7 +82,7 @@ func table(t testing.TB, specs []string, groups ...[]string) []byte {
 
 func read(t testing.TB, options Options, request scheme.Request, content []byte) typedtest.Result {
 	t.Helper()
-	result, err := typedtest.Read(Scheme(options), request, typedtest.File("in.parquet", content))
+	result, err := typedtest.Read(Scheme(options), request, schemetest.File("in.parquet", content))
 	if err != nil {
 		t.Fatal(err)
 	}

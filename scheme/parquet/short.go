@@ -1,36 +1,40 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"unicode/utf8"
-
-	"github.com/weir/weir/tuple"
+	"unsafe"
 )
 
-// maxShort is the length of the longest string that two words can stand for.
-const maxShort = 16
+// The strings from minShort to maxShort bytes long are those that shortWords can take.
+const (
+	minShort = 4
+	maxShort = 16
+)
+
+func isShort(s string) bool { return uint(len(s)-minShort) <= maxShort-minShort }
 
 // shortWords returns words that have every byte of a short string, some twice. With its length they identify it.
-// The lengths from 4 up share one path, since a branch on the length is often mispredicted.
+// All lengths take one path, since a branch on the length is often mispredicted.
 func shortWords(s string) (a, b uint64) {
-	p, n := tuple.ViewBytes(s), len(s)
-	if n >= 4 {
-		step := n >> 3 << 2
-		word := func(at int) uint64 { return uint64(binary.LittleEndian.Uint32(p[at:])) }
-		return word(0)<<32 | word(step), word(n-4)<<32 | word(n-4-step)
-	}
-	if n > 0 {
-		a = uint64(p[0])<<16 | uint64(p[n>>1])<<8 | uint64(p[n-1])
-	}
-	return a, 0
+	first := unsafe.Pointer(unsafe.StringData(s))
+	last, step := unsafe.Add(first, len(s)-4), len(s)>>3<<2
+	return uint64(*(*uint32)(first))<<32 | uint64(*(*uint32)(unsafe.Add(first, step))),
+		uint64(*(*uint32)(last))<<32 | uint64(*(*uint32)(unsafe.Add(last, -step)))
 }
 
-// validText is utf8.ValidString, but quicker for the short ASCII that most values are.
-func validText(s string) bool {
-	if len(s) <= maxShort {
-		if a, b := shortWords(s); (a|b)&0x8080808080808080 == 0 {
-			return true
+// firstInvalid returns the first row from that one on whose string is not UTF-8, or else the number of rows.
+// Most values are short ASCII, which it passes several times as fast as utf8.ValidString does.
+func firstInvalid(values []string, row int) int {
+	for ; row < len(values); row++ {
+		s := values[row]
+		if isShort(s) {
+			if a, b := shortWords(s); (a|b)&0x8080808080808080 == 0 {
+				continue
+			}
+		}
+		if s != "" && !utf8.ValidString(s) {
+			break
 		}
 	}
-	return utf8.ValidString(s)
+	return row
 }

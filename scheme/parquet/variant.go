@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weir/weir/internal/jsonscan"
 	"github.com/weir/weir/scheme/parquet/internal/wire"
@@ -153,7 +154,7 @@ func (w *variantWriter) appendItems(dst []byte, brackets string, count int, ids 
 }
 
 func appendVariantString(dst, s []byte, p *variantParts) ([]byte, error) {
-	if p.short || !validText(tuple.View(s)) {
+	if p.short || !utf8.Valid(s) {
 		return nil, errVariant
 	}
 	return text.AppendQuoted(dst, tuple.View(s)), nil

@@ -74,7 +74,7 @@ func TestStringsThatDifferInOneByteStayApart(t *testing.T) {
 			rows = append(rows, string(value))
 			value[at] = 'b'
 			rows = append(rows, string(value))
-			if value[at] = 0x80; validText(string(value)) {
+			if value[at] = 0x80; firstInvalid([]string{string(value)}, 0) != 0 {
 				t.Errorf("%q passes for UTF-8", value)
 			}
 		}

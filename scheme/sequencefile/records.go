@@ -80,7 +80,8 @@ func (r *records) lengthOrSync() (int, error) {
 	if r.atEnd() {
 		return 0, io.EOF
 	}
-	at, length := r.offset, r.int32()
+	at := r.offset
+	length := r.int32()
 	if length == syncEscape {
 		if marker := r.input.next(syncSize - 4); string(marker) != string(r.sync[4:]) {
 			r.fail(damaged("the sync mark at byte %d is not the file's own", at))

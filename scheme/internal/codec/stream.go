@@ -26,34 +26,47 @@ type Compressor interface {
 // Opener returns a reader of src's content. It may reuse old, which is nil or one of its earlier results.
 type Opener func(old, src io.Reader) (io.Reader, error)
 
+// packing and unpacking are pooled, so that a block costs no allocation.
+type packing struct {
+	Compressor
+	packed bytes.Buffer
+}
+
+type unpacking struct {
+	packed  bytes.Reader
+	content io.LimitedReader
+}
+
 // Streamed makes a Codec of a library that works on streams.
 func Streamed(newCompressor func() Compressor, open Opener) Codec {
-	compressors := sync.Pool{New: func() any { return newCompressor() }}
+	pool := sync.Pool{New: func() any { return &packing{Compressor: newCompressor()} }}
 	pack := func(dst, src []byte) ([]byte, error) {
-		compressor, packed := compressors.Get().(Compressor), bytes.NewBuffer(dst)
-		defer compressors.Put(compressor)
-		compressor.Reset(packed)
-		if _, err := compressor.Write(src); err != nil {
+		p := pool.Get().(*packing)
+		defer pool.Put(p)
+		p.packed = *bytes.NewBuffer(dst)
+		p.Reset(&p.packed)
+		if _, err := p.Write(src); err != nil {
 			return nil, err
 		}
-		err := compressor.Close()
-		return packed.Bytes(), err
+		err := p.Close()
+		return p.packed.Bytes(), err
 	}
 	return Codec{Pack: pack, Unpack: unpacker(open)}
 }
 
 func unpacker(open Opener) func(dst, src []byte, limit int) ([]byte, error) {
-	var readers sync.Pool
+	pool := sync.Pool{New: func() any { return new(unpacking) }}
 	return func(dst, src []byte, limit int) ([]byte, error) {
-		old, _ := readers.Get().(io.Reader)
-		reader, err := open(old, bytes.NewReader(src))
+		u := pool.Get().(*unpacking)
+		u.packed.Reset(src)
+		reader, err := open(u.content.R, &u.packed)
 		if err != nil {
 			return nil, err
 		}
-		defer readers.Put(reader)
+		defer pool.Put(u)
+		u.content = io.LimitedReader{R: reader, N: int64(limit) + 1}
 		content := bytes.NewBuffer(dst)
-		n, err := content.ReadFrom(io.LimitReader(reader, int64(limit)+1))
-		if n > int64(limit) {
+		if _, err = content.ReadFrom(&u.content); u.content.N == 0 {
 			return nil, ErrTooLarge
 		}
 		return content.Bytes(), err

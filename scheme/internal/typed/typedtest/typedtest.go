@@ -1,4 +1,5 @@
-// Package typedtest writes and reads files in memory, for the tests of the binary formats.
+// Package typedtest adds to schemetest what the tests of the binary formats need: records spelled out,
+// blocks of several batches, any Request, and a bound on what a hostile file may give.
 package typedtest
 
 import (
@@ -10,25 +11,13 @@ import (
 	"testing"
 
 	"github.com/weir/weir/scheme"
+	"github.com/weir/weir/scheme/schemetest"
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
 )
 
 // Null spells a null in the rows that this package takes and gives.
 const Null = "∅"
-
-type memory struct{ *bytes.Reader }
-
-func (memory) Close() error { return nil }
-
-// File returns a seekable file with that content.
-func File(name string, content []byte) scheme.File {
-	return scheme.File{
-		Name: name, Size: int64(len(content)),
-		Stream: func(context.Context) (io.ReadCloser, error) { return memory{bytes.NewReader(content)}, nil },
-		Seek:   func(context.Context) (scheme.ReaderAtCloser, error) { return memory{bytes.NewReader(content)}, nil },
-	}
-}
 
 // Fields reads fields that are written as "name type".
 func Fields(t testing.TB, specs ...string) (fields tuple.Fields) {
@@ -204,7 +193,7 @@ func WantError(t testing.TB, err error, words ...string) {
 // CheckHostile reads content that may be anything. The result must be records, or an error that names the file.
 func CheckHostile(t testing.TB, s scheme.Scheme, request scheme.Request, content []byte) (Result, error) {
 	t.Helper()
-	r, err := Read(s, request, File("hostile", content))
+	r, err := Read(s, request, schemetest.File("hostile", content))
 	if err != nil && !errors.Is(err, errEnough) {
 		WantError(t, err, "hostile: ")
 	}
