@@ -1,0 +1,130 @@
+package exec
+
+import (
+	"github.com/weir/weir/internal/hashtable"
+	"github.com/weir/weir/internal/rows"
+	"github.com/weir/weir/internal/spill"
+	"github.com/weir/weir/op"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/tuple"
+)
+
+const (
+	// splitBytes is about the least of stored rows that is worth a split of its own.
+	splitBytes = 256 << 10
+	// cachedTable is the size of a table that only has to catch the most frequent keys.
+	cachedTable = 1 << 20
+	// deepest ends the dividing of partitions, where a budget is too small for even a few keys.
+	deepest = 4
+)
+
+// aggregation is the state of an Aggregate. Each worker folds records into a table of its own. When that is full, and
+// at the end, it scatters the partial states to partitions, each of which one worker later merges.
+type aggregation struct {
+	element *element
+	planned plan.Aggregate
+	keys    []int // in the input
+	layout  *hashtable.Layout
+	seed    hashtable.Seed
+	folds   []op.BoundFold
+	// partial is the shape of the keys, and then each fold's partial state.
+	partial    rows.Shape
+	partitions *spill.Partitions
+}
+
+func newAggregation(r *Run, e *element, planned plan.Aggregate) *aggregation {
+	a := &aggregation{
+		element: e, planned: planned, keys: planned.KeysInUse(e.Used), seed: hashtable.NewSeed(),
+		folds: planned.Folds.InUse(e.Used), partitions: r.space.NewPartitions(),
+	}
+	fields := r.input(e, 0).Fields.Pick(a.keys)
+	a.layout = hashtable.NewLayout(fields.Types())
+	for _, fold := range a.folds {
+		for _, t := range fold.Partials {
+			fields = append(fields, tuple.Field{Type: t})
+		}
+	}
+	a.partial = rows.ShapeOf(fields, nil)
+	return a
+}
+
+func (a *aggregation) release() { a.partitions.Release() }
+
+func (a *aggregation) newOperator(w *worker, _ int) (operator, error) {
+	g := newGrouper(w, a)
+	scatter := g.newScatter(a.partitions)
+	w.onFinish(func() error {
+		defer g.table.Free()
+		return g.finish(scatter)
+	})
+	added := 0
+	return func(b *tuple.Batch) error {
+		if g.isFull(b.Len) {
+			// A table that did not reduce its records is not worth its cache misses.
+			shrinks := added < g.table.Len()*3/2 && g.limit > cachedTable
+			if err := g.flush(scatter); err != nil {
+				return err
+			}
+			if added = 0; shrinks {
+				g.limit = cachedTable
+				g.table.Free()
+			}
+		}
+		added += b.Len
+		return g.add(b)
+	}, nil
+}
+
+func (a *aggregation) drain(p *pipeline) (head, error) {
+	ranges := spill.Ranges(min(splitBytes, p.share/16), a.partitions)
+	if len(ranges) == 0 && len(a.keys) == 0 && len(a.planned.Members) > 0 {
+		return &numbered{count: 1, start: func(w *worker, out operator) func(int) error {
+			return func(int) error { return newGrouper(w, a).emitEmptyGroup(out) }
+		}}, nil
+	}
+	return &numbered{count: len(ranges), start: func(w *worker, out operator) func(int) error {
+		g, reader := newGrouper(w, a), spill.NewReader(a.partial, w.run.job.BatchSize)
+		return func(i int) error {
+			return g.mergeAll(reader, a.partitions.Range(ranges[i][0], ranges[i][1]), 0, out)
+		}
+	}}, nil
+}
+
+// mergeAll emits the groups of some partial states. If they outgrow the table, it divides them again.
+func (g *grouper) mergeAll(reader *spill.Reader, blocks spill.Blocks, depth int, out operator) error {
+	g.keys.Seed = hashtable.NewSeed()
+	var overflow *spill.Partitions
+	var scatter *spill.Scatter
+	defer func() {
+		if overflow != nil {
+			overflow.Release()
+		}
+	}()
+	err := reader.ReadBlocks(blocks, func(b *tuple.Batch) error {
+		if depth < deepest && g.isFull(b.Len) {
+			if overflow == nil {
+				overflow = g.w.run.space.NewPartitions()
+				scatter = g.newScatter(overflow)
+			}
+			if err := g.flush(scatter); err != nil {
+				return err
+			}
+		}
+		return g.merge(b)
+	})
+	if err != nil {
+		return err
+	}
+	if overflow == nil {
+		return g.emit(out)
+	}
+	if err := g.finish(scatter); err != nil {
+		return err
+	}
+	for _, r := range spill.Ranges(g.limit/8, overflow) {
+		if err := g.mergeAll(reader, overflow.Range(r[0], r[1]), depth+1, out); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package memory
+
+func useHugePages([]byte) {}
+func discard([]byte)      {}

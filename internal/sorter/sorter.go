@@ -1,0 +1,189 @@
+// Package sorter sorts any number of records in bounded memory, on all workers.
+//
+// Workers sort runs and store them in blocks. To read them, one worker at a time cuts the next range of keys from all
+// runs, which is little more than copying blocks, and then sorts that range while the others cut theirs.
+package sorter
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/weir/weir/internal/memory"
+	"github.com/weir/weir/internal/rows"
+	"github.com/weir/weir/internal/sortkey"
+	"github.com/weir/weir/internal/spill"
+	"github.com/weir/weir/tuple"
+)
+
+// Order describes a sort.
+type Order struct {
+	Parts []sortkey.Part
+	// Group is how many of the first parts are the keys of groups.
+	Group int
+	// Whole keeps each group within one range.
+	Whole bool
+	// Leading, if not 0, allows all but so many records of each group to be left out.
+	Leading int64
+	// Carried are the fields that come out.
+	Carried rows.Shape
+}
+
+func (o *Order) newCodec() *rows.Codec {
+	return rows.NewCodec(append([]tuple.Type{tuple.Bytes}, o.Carried.Types()...))
+}
+
+func (o *Order) groupOf(key string) string { return sortkey.Prefix(key, o.Parts[:o.Group]) }
+
+// Sorter holds the runs of one sort.
+type Sorter struct {
+	order  Order
+	stores spill.Stores
+	mu     sync.Mutex
+	runs   []run
+	merged *runWriter // of the runs that are made from others
+}
+
+type run []runBlock
+
+type runBlock struct {
+	spill.Block
+	last uint32 // where its last row starts
+}
+
+// New returns a sorter with no records.
+func New(order Order, space *spill.Space) *Sorter {
+	return &Sorter{order: order, stores: spill.Stores{Space: space}}
+}
+
+// Release frees all records.
+func (s *Sorter) Release() {
+	s.stores.Release()
+	s.runs = nil
+}
+
+// Writer adds one goroutine's records to a Sorter.
+type Writer struct {
+	sorter  *Sorter
+	memory  int
+	keys    *sortkey.Encoder
+	buffer  buffer
+	out     runWriter
+	written int // runs
+	columns []*tuple.Column
+	// cutoff, once a run has all the leading records that are wanted, is a key from which on none can be.
+	cutoff string
+}
+
+const (
+	// firstRun is a size that the processor's cache holds. Runs grow with their number, to keep that down.
+	firstRun = 4 << 20
+	// mostBuffered leaves room in an entry's 32 bits.
+	mostBuffered = 1 << 30
+)
+
+// NewWriter returns a writer that holds about that much memory.
+func (s *Sorter) NewWriter(memory int64) *Writer {
+	memory = min(memory, mostBuffered)
+	return &Writer{
+		sorter: s, memory: int(memory), keys: sortkey.NewEncoder(s.order.Parts),
+		buffer: buffer{codec: s.order.newCodec()}, out: s.newRunWriter(memory),
+	}
+}
+
+// Add copies a batch's records.
+func (w *Writer) Add(b *tuple.Batch) error {
+	keys := w.keys.Encode(b)
+	w.columns = append(w.columns[:0], keys)
+	for _, position := range w.sorter.order.Carried.Positions {
+		w.columns = append(w.columns, b.Columns[position])
+	}
+	var starts []int
+	w.buffer.data, starts = w.buffer.codec.Append(w.buffer.data, w.columns, b.Len)
+	for row, key := range keys.Strings {
+		if w.cutoff == "" || key < w.cutoff {
+			w.buffer.list(starts[row], key)
+		}
+	}
+	if w.buffer.size() < min(firstRun<<min(w.written/32, 8), w.memory*3/4) {
+		return nil
+	}
+	return w.writeRun()
+}
+
+func (w *Writer) writeRun() error {
+	order := &w.sorter.order
+	w.buffer.sort()
+	group, seen := "", int64(0)
+	for i, e := range w.buffer.entries {
+		if order.Leading > 0 {
+			key := w.buffer.key(e)
+			if i == 0 || !strings.HasPrefix(key, group) {
+				group, seen = order.groupOf(key), 0
+			}
+			if seen++; seen > order.Leading {
+				continue
+			}
+			if seen == order.Leading && order.Group == 0 {
+				w.cutoff = strings.Clone(key)
+			}
+		}
+		if err := w.out.add(w.buffer.row(e)); err != nil {
+			return err
+		}
+	}
+	w.buffer.reset()
+	w.written++
+	return w.out.endRun()
+}
+
+// Close hands over the records that the writer still holds.
+func (w *Writer) Close() error {
+	defer w.buffer.free()
+	return w.writeRun()
+}
+
+// runWriter cuts sorted rows into blocks.
+type runWriter struct {
+	sorter      *Sorter
+	store       *spill.Store
+	blockSize   int
+	staged      []byte
+	count, last int
+	run         run
+}
+
+func (s *Sorter) newRunWriter(memory int64) runWriter {
+	// A reader holds a block of every run, so small blocks let it merge more runs at once.
+	return runWriter{sorter: s, store: s.stores.New(), blockSize: int(min(max(memory/1024, 256), 32<<10))}
+}
+
+func (w *runWriter) add(row []byte) error {
+	w.count, w.last = w.count+1, len(w.staged)
+	if w.staged = append(w.staged, row...); len(w.staged) < w.blockSize {
+		return nil
+	}
+	return w.endBlock()
+}
+
+func (w *runWriter) endBlock() error {
+	if w.count == 0 {
+		return nil
+	}
+	block, err := w.store.Put(w.staged, w.count)
+	w.run, w.staged, w.count = append(w.run, runBlock{block, uint32(w.last)}), w.staged[:0], 0
+	return err
+}
+
+func (w *runWriter) endRun() error {
+	if err := w.endBlock(); err != nil || len(w.run) == 0 {
+		return err
+	}
+	w.sorter.mu.Lock()
+	w.sorter.runs, w.run = append(w.sorter.runs, w.run), nil
+	w.sorter.mu.Unlock()
+	return w.store.Flush()
+}
+
+func (b *buffer) append(data []byte) {
+	b.data = append(memory.Grow(b.data, len(b.data)+len(data)), data...)
+}

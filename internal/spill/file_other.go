@@ -1,0 +1,5 @@
+//go:build !windows
+
+package spill
+
+const deleteOnClose = 0
