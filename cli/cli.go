@@ -1,0 +1,72 @@
+// Package cli is weir's command line, as docs/command-line.md describes it. A program of your own can be that command,
+// with the stores that it imports:
+//
+//	func main() { cli.Main() }
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weir/weir"
+)
+
+// The exit statuses.
+const (
+	exitDone   = 0
+	exitFailed = 1 // the run or check failed
+	exitWrong  = 2 // the flow or the command is wrong
+)
+
+// Main runs the command in the program's arguments, and exits. It takes over the process: its signals, standard streams
+// and garbage collector.
+func Main() {
+	// A closed standard output must be an error like any other, so that the run cleans up.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal kills.
+	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx))
+}
+
+func execute(ctx context.Context) (status int) {
+	root := &cobra.Command{
+		Use:           "weir",
+		Short:         "weir runs batch data flows that are written in YAML",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(runCommand(), statusCommand())
+
+	// Errors from before this are about the arguments.
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	fmt.Fprintln(os.Stderr, "weir:", printableLines(err.Error()))
+	if !understood {
+		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
+		return exitWrong
+	}
+	if _, isWrong := errors.AsType[*weir.FlowError](err); isWrong {
+		return exitWrong
+	}
+	return exitFailed
+}
+
+func version() string {
+	if build, known := debug.ReadBuildInfo(); known && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
