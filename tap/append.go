@@ -87,7 +87,7 @@ func errTwice(format string, values ...any) error {
 		fmt.Sprintf(format, values...))
 }
 
-// contentOf is the same for the same content in each source, whatever the files are called.
+// contentOf is the same for the same content in each source, whatever the files are called or the sources' order.
 func contentOf(sources [][]commit.Input) string {
 	var all []string
 	for _, inputs := range sources {
@@ -98,6 +98,7 @@ func contentOf(sources [][]commit.Input) string {
 		slices.Sort(hashes)
 		all = append(all, hashOf(hashes...))
 	}
+	slices.Sort(all)
 	return hashOf(all...)
 }
 

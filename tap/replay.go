@@ -23,7 +23,8 @@ type replay struct {
 	settled  bool // nothing more is kept
 	memory   []byte
 	overflow *os.File
-	kept     int64
+	// taken counts the bytes read from the pipe, and kept those of them that can be read again.
+	taken, kept int64
 }
 
 // newReplay starts to read standard input, or else the pipe at path.
@@ -71,9 +72,11 @@ func (r *replay) readAt(ctx context.Context, p []byte, offset int64) (int, error
 		return copy(p, r.memory[offset:]), nil
 	case offset < r.kept:
 		return r.overflow.ReadAt(p[:min(int64(len(p)), r.kept-offset)], offset-inMemory)
+	case offset < r.taken:
+		return 0, fmt.Errorf("%s cannot be read twice", r.name)
 	}
 	n, err := r.pump.read(ctx, p)
-	if !r.settled {
+	if r.taken += int64(n); !r.settled {
 		if err := r.keep(p[:n]); err != nil {
 			return 0, fmt.Errorf("cannot keep %s while its fields are found (declare them, or choose another temporary folder): %w", r.name, err)
 		}

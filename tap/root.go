@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,7 +42,9 @@ func findRoot(ctx context.Context, name string) (root, error) {
 			break
 		}
 		pattern = append(pattern, path.Base(location.Path))
-		location.Path = path.Dir(location.Path)
+		if location.Path = path.Dir(location.Path); location.Path == filepath.VolumeName(location.Path) {
+			location.Path += "/" // On Windows, "C:" alone is that drive's working directory.
+		}
 	}
 	slices.Reverse(pattern)
 	for len(pattern) > 0 && !glob.HasWildcard(pattern[0]) {

@@ -63,6 +63,13 @@ func (o *objects) all() map[string]object {
 	return maps.Clone(o.files)
 }
 
+func (o *objects) get(name string) (object, bool) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	f, ok := o.files[name]
+	return f, ok
+}
+
 func (o *objects) put(name string, content []byte, onlyNew bool) (object, bool) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
@@ -79,7 +86,7 @@ func (o *objects) Resolve(_ context.Context, name string) (string, error) { retu
 func (o *objects) Sync(context.Context, []string) error                   { return nil }
 
 func (o *objects) Stat(ctx context.Context, name string) (store.Info, error) {
-	if f, ok := o.all()[name]; ok {
+	if f, ok := o.get(name); ok {
 		return f.Info, nil
 	}
 	if below, _ := o.List(ctx, name); len(below) > 0 {
@@ -89,8 +96,10 @@ func (o *objects) Stat(ctx context.Context, name string) (store.Info, error) {
 }
 
 func (o *objects) List(_ context.Context, folder string) (infos []store.Info, _ error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
 	seen := map[string]bool{}
-	for name, f := range o.all() {
+	for name, f := range o.files {
 		if rest, ok := strings.CutPrefix(name, folder+"/"); ok {
 			if first, _, deeper := strings.Cut(rest, "/"); !deeper {
 				infos = append(infos, f.Info)
@@ -107,7 +116,7 @@ type objectReader struct{ *bytes.Reader }
 func (objectReader) Close() error { return nil }
 
 func (o *objects) Open(_ context.Context, file store.Info) (store.Reader, error) {
-	f, ok := o.all()[file.Path]
+	f, ok := o.get(file.Path)
 	if !ok {
 		return nil, fs.ErrNotExist
 	} else if f.Version != file.Version {
@@ -134,7 +143,7 @@ func (o *objects) Create(_ context.Context, name, _ string) (store.Writer, error
 }
 
 func (o *objects) Move(ctx context.Context, from, to string) (store.Info, error) {
-	f, ok := o.all()[from]
+	f, ok := o.get(from)
 	if !ok {
 		return store.Info{}, fs.ErrNotExist
 	}

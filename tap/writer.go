@@ -79,7 +79,8 @@ type partitionWriter struct {
 }
 
 func (w *partitionWriter) Write(b *tuple.Batch, faults *tuple.Faults) error {
-	for start, end := 0, 0; start < b.Len; start = end {
+	var end int
+	for start := 0; start < b.Len; start = end {
 		end = b.Len
 		for _, key := range w.keys {
 			end = endOfRun(b.Columns[key], start, end)
