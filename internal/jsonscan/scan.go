@@ -4,6 +4,7 @@ package jsonscan
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -20,6 +21,11 @@ var ErrEncoding = errors.New("invalid JSON: the text is not valid UTF-8")
 func Unexpected(src string, at int, want string) error {
 	if at >= len(src) {
 		return fmt.Errorf("invalid JSON: the text ends where %s should be", want)
+	}
+	for _, word := range [...]string{"NaN", "Infinity"} {
+		if strings.HasPrefix(src[at:], word) {
+			return fmt.Errorf("invalid JSON: %s at byte %d, which JSON has only as a string", word, at+1)
+		}
 	}
 	found, _ := utf8.DecodeRuneInString(src[at:])
 	return fmt.Errorf("invalid JSON: %q at byte %d, where %s should be", found, at+1, want)

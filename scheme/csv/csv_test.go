@@ -79,6 +79,7 @@ func TestRead(t *testing.T) {
 		{"no quote", options{Quote: csv.NoQuote}, "a,b\n\"x,y", `a b | "\"x" "y"`},
 		{"bad value", options{Fields: ints("a")}, "a,b\n1,\"\n\"\nx,y\n2\n", `a b | 1 "\n" | 1.csv:4 field "a": "x"...`},
 		{"open quote", options{}, "a,b\n1,2\n3,\"x\n4,5\n", `a b | "1" "2" | 1.csv:3 a quote is never closed...`},
+		{"open quote in the header", options{}, "\"a,b\n1,2\n", `error 1.csv:1: a quoted name in the header...`},
 		{"too long", options{MaxRecord: 9}, "a,b\n3,\"x\n4,5\n6,7\n", `error 1.csv:2: the record is longer than 9 bytes: look for a quote...`},
 		{"long header", options{MaxRecord: 2}, "a,b\n", `error 1.csv:1: the record is longer than 2 bytes...`},
 
@@ -99,6 +100,9 @@ func TestRead(t *testing.T) {
 		{"semicolons and a comma", options{}, "a;b, net;c\n1;2,5;3", `error 1.csv:1: the header "a;b, net;c" seems to be separated by ";"...`},
 		{"one semicolon and a comma", options{}, "item;price, net\nrye;2,5\n", `error 1.csv:1: the header "item;price, net" seems to be separated by ";"...`},
 		{"semicolon in a name", options{}, "a;b,c\n1,2", `a;b c | "1" "2"`},
+		{"blanks after commas", options{}, "a, b\n1, \"x, y\"", `error 1.csv:1: the header "a, b" seems to be separated by ", ": set delimiter: ", "...`},
+		{"blanks after commas, set", options{Delimiter: ", "}, "a, b\n1,5, \"x, y\"", `a b | "1,5" "x, y"`},
+		{"blanks before numbers", options{Fields: ints("b")}, "a, B\nx, 2", `a b | "x" 2`},
 		{"delimiter set", options{Delimiter: ","}, "a;b\n1;2", `a;b | "1;2"`},
 		{"sep line", options{}, "sep=;\na;b", `error 1.csv:1: the first line only names the delimiter: set skip: 1 and delimiter: ";"`},
 		{"title", options{}, "Rain\n\na,b\n1,2", `error 1.csv:1: "Rain" seems to be a title, with the header on line 3: set skip: 2,...`},

@@ -55,10 +55,24 @@ func (f *format) checkHeader(h header, in *textio.Input) error {
 		}
 	}
 	if best.delimiter == current.delimiter {
-		return nil
+		spaced := h.syntax
+		spaced.delimiter += " "
+		best = newTable(spaced, sample)
+		if best.width() < 2 || best.width() != current.width() || !best.isRegular(0) || !f.hasStringAfterFirst(best.rows[0]) {
+			return nil
+		}
 	}
 	return fmt.Errorf("%s: the header %s seems to be separated by %q: set delimiter: %[3]q, or delimiter: %q to read it as it is",
 		h.place, tuple.Excerpt(h.line), best.delimiter, current.delimiter)
+}
+
+// hasStringAfterFirst reports whether a blank after each delimiter would end up in some column's values.
+func (f *format) hasStringAfterFirst(names []string) bool {
+	typed := map[string]bool{}
+	for _, d := range f.Fields {
+		typed[fold(d.Name)] = d.Type != tuple.String
+	}
+	return slices.ContainsFunc(names[1:], func(name string) bool { return !typed[fold(name)] })
 }
 
 func titleError(h header, t table, below int, alsoSet string) error {

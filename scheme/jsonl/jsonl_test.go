@@ -42,6 +42,7 @@ func TestDeclaredFields(t *testing.T) {
 		`{"x":1}zz`:                                              `invalid JSON: 'z' at byte 8`,
 		`{"x":1,}`:                                               `invalid JSON: '}' at byte 8`,
 		"{\"x\":\"\xff\"}":                                       `the text is not valid UTF-8`,
+		`{"x":NaN}`:                                              `invalid JSON: NaN at byte 6`,
 		`[5]`:                                                    `the line holds an array`,
 		`[`:                                                      `invalid JSON: the line only opens a value`,
 	} {
