@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -20,6 +21,8 @@ type values struct {
 	tuple.Column
 	// bad has the rows that could not be converted. They are null.
 	bad map[int]badValue
+	// tooDeep is set by JSON that is past the limit, which fails the flow and is never trapped.
+	tooDeep bool
 	// raw is what they are converted from. It is the Column itself if both types are stored alike.
 	raw     *tuple.Column
 	scratch tuple.Column
@@ -46,6 +49,7 @@ func retype(c *tuple.Column, t tuple.Type) {
 func (v *values) reset(t tuple.Type) {
 	retype(&v.Column, t)
 	clear(v.bad)
+	v.tooDeep = false
 	v.arena.Reset()
 }
 
@@ -61,6 +65,9 @@ func (v *values) decode(src *wire.Plain, m *meaning, n, maxValue int) error {
 	}
 	if v.Reset(n); m.convert != nil {
 		m.convert(v)
+	}
+	if v.tooDeep {
+		return jsonscan.ErrTooDeep
 	}
 	return nil
 }
@@ -88,6 +95,8 @@ func compactJSON(v *values) {
 	for i, s := range v.Strings {
 		compact, err := jsonscan.AppendCompact(v.arena.Reserve(len(s)), s)
 		switch {
+		case errors.Is(err, jsonscan.ErrTooDeep):
+			v.tooDeep = true
 		case err != nil:
 			v.reject(i, s, fmt.Sprintf("cannot be read (%v): declare the field as string to keep it", err))
 		case string(compact) == "null":

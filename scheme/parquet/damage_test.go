@@ -45,6 +45,7 @@ func TestUnreadableFilesSayWhy(t *testing.T) {
 		{"ends before its last record", edited(t, good, func(m *format.FileMetaData) {
 			m.RowGroups[0].NumRows, m.RowGroups[0].Columns[0].MetaData.NumValues = 1<<40, 1<<40
 		})},
+		{"nested deeper than 1000", annotated(t, table(t, []string{"j string"}, []string{strings.Repeat("[", 1001)}), &format.JsonType{})},
 		{`two columns are named "a"`, table(t, []string{"a int", "a int"}, []string{"1|2"})},
 	} {
 		_, err := typedtest.CheckHostile(t, Scheme(), scheme.Request{}, c.content)

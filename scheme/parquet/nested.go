@@ -3,6 +3,7 @@ package parquet
 import (
 	"slices"
 
+	"github.com/weir/weir/internal/jsonscan"
 	"github.com/weir/weir/scheme/parquet/internal/wire"
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
@@ -48,11 +49,12 @@ func (c *cursor) level(repetition int32) (int32, error) {
 
 // nestedReader assembles the values of a nested column from its leaves, as JSON.
 type nestedReader struct {
-	shape    *shape
-	cursors  []cursor
-	maxValue int
-	variants variantWriter
-	unbuilt  int64 // rows of the row group
+	shape     *shape
+	cursors   []cursor
+	maxValue  int
+	variants  variantWriter
+	holdsJSON bool
+	unbuilt   int64 // rows of the row group
 
 	built, out values
 	taken      int    // how many of the built rows have been read
@@ -64,6 +66,7 @@ type nestedReader struct {
 func (r *nestedReader) reset(g *group, c *column, readers []*leafReader) {
 	r.shape, r.maxValue, r.unbuilt, r.taken = c.shape, g.file.maxValue, g.NumRows, r.built.Len()
 	r.cursors, r.variants.maxValue = r.cursors[:0], r.maxValue
+	r.holdsJSON = slices.ContainsFunc(c.leaves, func(l *leaf) bool { return l.meaning.Type == tuple.JSON })
 	for i, l := range c.leaves {
 		r.cursors = append(r.cursors, cursor{leafReader: readers[i], unread: g.chunk(l).NumValues})
 	}
@@ -81,6 +84,11 @@ func (r *nestedReader) ready() (int, error) {
 		r.json = r.json[:0]
 		if err := r.append(r.shape, 0); err != nil {
 			return 0, err
+		}
+		if r.holdsJSON { // Its own nesting adds to the schema's.
+			if _, err := jsonscan.SkipValue(tuple.View(r.json), 0, 0); err != nil {
+				return 0, err
+			}
 		}
 		if string(r.json) == "null" {
 			r.built.SetNull(row)
