@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -35,17 +36,17 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if exit, exited := errors.AsType[*exec.ExitError](err); !exited || strconv.Itoa(exit.ExitCode()) != args[0] {
 		ts.Fatalf("got %v, want exit status %s", err, args[0])
 	}
-	if message := ts.ReadFile("stderr"); len(message) < 6 || message[:6] != "weir: " {
+	if !strings.HasPrefix(ts.ReadFile("stderr"), "weir: ") {
 		ts.Fatalf("standard error does not start with a message")
 	}
 }
 
 func TestPrintable(t *testing.T) {
 	for text, want := range map[string]string{
-		`März, "東京" \d`:     `März, "東京" \d`,
-		"\x1b]0;title\x07":  `\x1b]0;title\a`,
-		"a\r\nb":            `a\r\nb`,
-		"\u009b2J \x9b2J":   `\u009b2J \x9b2J`,
+		`März, "東京" \d`:      `März, "東京" \d`,
+		"\x1b]0;title\x07":   `\x1b]0;title\a`,
+		"a\r\nb":             `a\r\nb`,
+		"\u009b2J \x9b2J":    `\u009b2J \x9b2J`,
 		"right\u202eto left": `right\u202eto left`,
 	} {
 		if got := printable(text); got != want {

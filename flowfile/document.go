@@ -93,7 +93,7 @@ func (d *document) check(n *yaml.Node, depth int) (size int, err error) {
 		return 0, mistake(d.path, n.Line, fmt.Errorf("lists and mappings are nested more than %d deep", maxDepth))
 	}
 	if d.lostItsNot(n) {
-		return 0, mistake(d.path, n.Line, errors.New("YAML takes a leading ! for a tag: put the whole value in single quotes, as in '!(a == b)'"))
+		return 0, mistake(d.path, n.Line, errors.New(leadingNot))
 	}
 	if cut := cutAtComma(n); cut != nil {
 		return 0, mistake(d.path, cut.Line, fmt.Errorf("YAML cut the value %s at a comma: put the whole value in single quotes", tuple.Excerpt(cut.Value)))
@@ -113,6 +113,8 @@ func (d *document) check(n *yaml.Node, depth int) (size int, err error) {
 	}
 	return size, nil
 }
+
+const leadingNot = "YAML takes a leading ! for a tag, so put the whole value in single quotes, as in '!(a == b)'"
 
 var standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge"}
 
@@ -171,6 +173,8 @@ func syntaxHint(problem, line string) string {
 		return "indent with spaces, not tabs"
 	case strings.Contains(line, "\u00a0"):
 		return "the line has a no-break space, as text copied from a web page may: type plain spaces"
+	case strings.Contains(line, ": !"):
+		return leadingNot
 	case strings.Contains(problem, "escape") || strings.Contains(problem, "hexdecimal"):
 		return "put the value in single quotes, where a backslash is plain text"
 	}

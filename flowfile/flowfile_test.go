@@ -58,7 +58,7 @@ func TestMistakesInSteps(t *testing.T) {
 		line  int
 		words string
 	}{
-		{"srot: [lock]", 6, `unknown step "srot": did you mean "sort"`},
+		{"sortt: [lock]", 6, `unknown step "sortt": did you mean "sort"`},
 		{"{}", 6, "step is empty"},
 		{"limit 3", 6, "must have keys and values"},
 		{"from: locks", 6, "first step"},

@@ -19,8 +19,12 @@ func (b *builder) source(e entry) weir.Option {
 	if incremental := o.get("incremental"); incremental.bool() {
 		incremental.failf("incremental sources are not supported yet: without the option, a sink with mode: append takes each new batch of files once")
 	}
-	paths := o.need("path").someWords()
+	var paths []string
+	for _, item := range o.need("path").items() {
+		paths = append(paths, item.text())
+	}
 	if len(paths) == 0 {
+		o.get("path").failf("a source needs at least one path")
 		return weir.Option{}
 	}
 	from := reading.files(o, paths[0], tap.Paths(paths[1:]...), tap.FileField(o.get("fileField").name()), tap.Compression(o.get("compression").text()))
