@@ -124,6 +124,13 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestRecordOfCountlessValues(t *testing.T) {
+	got := show(t, csv.Options{Skip: new(0)}, 0, "a,b\n1,2\n"+strings.Repeat("x,", 600_000)+"\n3,4\n")
+	if want := `a b | "1" "2" | "3" "4" | 1.csv:3 the record has more than 100000 columns`; !strings.HasPrefix(got, want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestOwnFilesKeepEmptyRows(t *testing.T) {
 	file := schemetest.File("in.csv", []byte("a,b\n,\n\n1,2\n,,,\r\n"))
 	for own, want := range map[bool]string{false: `["1" "2"] 2`, true: `[null null "1" "2"] 0`} {

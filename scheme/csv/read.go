@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -177,16 +178,18 @@ func (r *reader) wrongWidth(record string, width int) error {
 		expected = "fields lists"
 	}
 	if width > r.width {
-		remedy = fmt.Sprintf(": a value that holds %q must be in quotes, with no blank before them", r.delimiter)
+		remedy = ": a value that holds the delimiter must be in quotes, with no blank before them"
 	}
 	for _, other := range usualDelimiters {
 		if width == 1 && strings.Count(record, other) == r.width-1 {
 			remedy = fmt.Sprintf(": it seems to need delimiter: %q", other)
 		}
 	}
-	columns := "columns"
+	has := strconv.Itoa(width) + " columns"
 	if width == 1 {
-		columns = "column"
+		has = "1 column"
+	} else if width > mostColumns {
+		has = fmt.Sprintf("more than %d columns", mostColumns)
 	}
-	return fmt.Errorf("the record has %d %s, but %s %d%s", width, columns, expected, r.width, remedy)
+	return fmt.Errorf("the record has %s, but %s %d%s", has, expected, r.width, remedy)
 }
