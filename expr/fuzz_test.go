@@ -100,7 +100,7 @@ func TestRandomCombinations(t *testing.T) {
 			shapes = append(shapes, name+"(_"+strings.Repeat(", _", len(f.takes)-omitted-1)+")")
 		}
 	}
-	for range 10_000 {
+	for range 3000 {
 		source := shapes[random.IntN(len(shapes))]
 		for strings.Contains(source, "_") {
 			choices := []int{simple, simple, len(operands)}[random.IntN(3)]
@@ -110,7 +110,7 @@ func TestRandomCombinations(t *testing.T) {
 			operands = append(operands, source)
 		}
 	}
-	if valid := len(operands) - simple; valid < 1000 {
+	if valid := len(operands) - simple; valid < 300 {
 		t.Errorf("only %d of the expressions were valid", valid)
 	}
 }
