@@ -53,7 +53,7 @@ func execute(ctx context.Context) (status int) {
 	if err == nil {
 		return exitDone
 	}
-	fmt.Fprintln(os.Stderr, "weir:", printableLines(err.Error()))
+	fmt.Fprintln(os.Stderr, "weir:", printableLines(message(err)))
 	if !understood {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
 		return exitWrong
@@ -62,6 +62,17 @@ func execute(ctx context.Context) (status int) {
 		return exitWrong
 	}
 	return exitFailed
+}
+
+// message starts a mistake in a flow with its FILE:LINE, whatever was under way when it was found.
+func message(err error) string {
+	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
+		//nolint:errorlint // errors.As would look inside a joined error, whose other parts must be shown too.
+		if mistake, is := cause.(*weir.FlowError); is && mistake.Place.File != "" {
+			return mistake.Error()
+		}
+	}
+	return err.Error()
 }
 
 func version() string {

@@ -173,6 +173,8 @@ func syntaxHint(problem, line string) string {
 		return "indent with spaces, not tabs"
 	case strings.Contains(line, "\u00a0"):
 		return "the line has a no-break space, as text copied from a web page may: type plain spaces"
+	case strings.HasPrefix(line, "```"):
+		return "remove the Markdown fences around it"
 	case strings.Contains(line, ": !"):
 		return leadingNot
 	case strings.Contains(problem, "escape") || strings.Contains(problem, "hexdecimal"):

@@ -31,6 +31,9 @@ func (v value) expressionSource() string {
 	if v.b.err != nil {
 		return ""
 	}
+	if source == "" {
+		v.failf(`the expression is empty, since YAML removes the outer quotes: write '""' for an empty string, or nil for null`)
+	}
 	switch v.node.Tag {
 	case "!!null":
 		return "nil"
