@@ -158,7 +158,7 @@ func (k *groupKernel[Key, Group, Out]) unread() error {
 }
 
 func (k *groupKernel[Key, Group, Out]) reject(group int, err error) error {
-	k.faults.Add(group, withValues(err, k.keyFields, k.keyFields.Positions(), k.open, group))
+	k.faults.Add(group, err)
 	return k.unread()
 }
 

@@ -54,12 +54,20 @@ func stateful[State, F any](place usercode.Place, isNil bool, setUp SetUp[State]
 	setUpPlace := usercode.Of(setUp)
 	return closure[F]{place: place, start: func(w Worker) (f F, err error) {
 		err = setUpPlace.Call(func() error {
-			state, err := setUp(w)
+			state, err := setUp(userWorker{w})
 			f = with(state)
 			return err
 		})
 		return f, err
 	}}
+}
+
+// userWorker gives the failures of a user's clean-ups their lines.
+type userWorker struct{ Worker }
+
+func (w userWorker) Defer(cleanUp func() error) {
+	place := usercode.Of(cleanUp)
+	w.Worker.Defer(func() error { return place.Call(cleanUp) })
 }
 
 // guard calls one worker's closure.
@@ -109,7 +117,7 @@ func (g *guard) resume(i *int, n int, call func(i int) error) (err error) {
 		if g.cancelled.Load() {
 			return errPause
 		}
-		if err := call(*i); err == errPause { //nolint:errorlint // It is never wrapped.
+		if err := call(*i); err == errPause {
 			return err
 		} else if err != nil {
 			return g.place.Failed(err)

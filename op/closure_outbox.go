@@ -70,7 +70,7 @@ func (o *outbox[Out]) end(call int, err error) error {
 
 // stopped is for a guard's each.
 func (o *outbox[Out]) stopped(call int, err error) error {
-	succeeded := err == errPause //nolint:errorlint // It is never wrapped.
+	succeeded := err == errPause
 	if o.failure = nil; !succeeded {
 		if err := o.reject(call, err); err != nil {
 			return err

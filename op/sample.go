@@ -16,10 +16,7 @@ func Sample(fraction float64, seed int64, keys ...string) Function {
 		if !(fraction >= 0 && fraction <= 1) {
 			return Bound{}, fmt.Errorf("a sample's fraction must be from 0 to 1, not %v", fraction)
 		}
-		positions, err := arguments.FindAll(keys)
-		if len(keys) == 0 {
-			positions = arguments.Positions()
-		}
+		positions, err := namedOrAll(arguments, keys)
 		return Bound{Takes: positions, Always: true, Start: func(Worker, []bool) (Kernel, error) {
 			encoder := sortkey.NewEncoder(sortkey.Ascending(arguments, positions))
 			var digest xxhash.Digest

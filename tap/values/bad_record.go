@@ -12,6 +12,6 @@ type BadRecord struct {
 	// File and Line say where a source's record starts, and are nil for others.
 	File *string
 	Line *int64
-	// Bytes is the raw text as it was, if it is not valid UTF-8.
+	// Bytes is text that had to be changed to go into Record, as it is not UTF-8.
 	Bytes []byte
 }
