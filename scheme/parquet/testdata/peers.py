@@ -4,6 +4,7 @@ peers.py write FOLDER     NAME.parquet, and in NAME.json the fields and rows tha
 peers.py samples FOLDER   a few small ones of those, for the tests that need no Python
 peers.py read TOOL PATH   prints the same for a file, as pyarrow or DuckDB reads it
 peers.py query SQL        prints the same for the result of a DuckDB query
+peers.py run SQL          runs a DuckDB statement
 """
 
 import base64
@@ -256,5 +257,7 @@ match sys.argv[1:]:
         query(f"FROM '{path}'")
     case ["query", sql]:
         query(sql)
+    case ["run", sql]:
+        db.execute(sql)
     case _:
         sys.exit(__doc__)
