@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -66,11 +67,9 @@ func execute(ctx context.Context) (status int) {
 
 // message starts a mistake in a flow with its FILE:LINE, whatever was under way when it was found.
 func message(err error) string {
-	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
-		//nolint:errorlint // errors.As would look inside a joined error, whose other parts must be shown too.
-		if mistake, is := cause.(*weir.FlowError); is && mistake.Place.File != "" {
-			return mistake.Error()
-		}
+	mistake, is := errors.AsType[*weir.FlowError](err)
+	if is && mistake.Place.File != "" && strings.HasSuffix(err.Error(), mistake.Error()) {
+		return mistake.Error()
 	}
 	return err.Error()
 }

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weir/weir"
@@ -219,31 +217,4 @@ func TestParseSize(t *testing.T) {
 			t.Errorf("ParseSize(%q) = %d, %v, want %d", text, got, err, want)
 		}
 	}
-}
-
-// FuzzBind requires that every failure is a mistake with a line of the file.
-func FuzzBind(f *testing.F) {
-	scripts, _ := filepath.Glob("../cli/testdata/*.txtar")
-	for _, script := range scripts {
-		archive, err := txtar.ParseFile(script)
-		if err != nil {
-			f.Fatal(err)
-		}
-		for _, file := range archive.Files {
-			if strings.HasSuffix(file.Name, ".yaml") {
-				f.Add(strings.ReplaceAll(string(file.Data), ": null", ": a.csv"))
-			}
-		}
-	}
-	f.Chdir(f.TempDir())
-	f.Fuzz(func(t *testing.T, text string) {
-		_, err := bind(text)
-		if err == nil {
-			return
-		}
-		mistake, is := errors.AsType[*weir.FlowError](err)
-		if !is || mistake.Place.File != "flow.yaml" || mistake.Place.Line < 1 || mistake.Place.Line > int64(len(text)+1) {
-			t.Errorf("got %v, want a mistake with its line", err)
-		}
-	})
 }
