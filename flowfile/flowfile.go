@@ -17,7 +17,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/tuple"

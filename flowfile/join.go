@@ -1,7 +1,7 @@
 package flowfile
 
 import (
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/plan"
