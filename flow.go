@@ -90,7 +90,7 @@ func Bind(options ...Option) (*Flow, error) {
 			return nil, plan.At(tuple.Place{}, err)
 		}
 	}
-	if err := plan.Check(f.graph, f.registry()); err != nil {
+	if err := plan.NewPlanner(f.graph, f.registry()).RunThrough(context.Background(), plan.PreBalance); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -219,7 +219,7 @@ func (f *Flow) planListed(ctx context.Context) (*plan.Plan, error) {
 		}
 		graph.Replace(graph.Element(s.element), plan.Source{Fields: s.input.Fields()})
 	}
-	planned, err := plan.Make(graph, f.registry())
+	planned, err := plan.Make(ctx, graph, f.registry())
 	if err != nil {
 		return nil, err
 	}

@@ -14,12 +14,12 @@ import (
 // original, as the two share only what is immutable. A change costs time in proportion to what it touches.
 type Graph struct {
 	Settings Settings
-	// Steps are the graph's division into jobs, once the partitioning phases have made one.
-	Steps []Step
 
 	vertices vector[vertex]
 	last     ID
 	sum      digest // of the elements' digests
+	steps    []Step
+	stepsSum [sha256.Size]byte
 }
 
 // Settings are the choices that rules may consult.
@@ -162,5 +162,5 @@ func (g *Graph) store(id ID, e *Element) {
 
 // Hash covers structure, operators, types and settings, but not paths or places.
 func (g *Graph) Hash() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%x %d %d %q %v", g.sum, g.Settings.Assertions, g.Settings.Debug, g.Settings.Trapped, g.Steps)))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%x %d %d %q %x", g.sum, g.Settings.Assertions, g.Settings.Debug, g.Settings.Trapped, g.stepsSum)))
 }

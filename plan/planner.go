@@ -1,132 +1,102 @@
 package plan
 
-// Phase is a stage of planning. All of a phase's rules are applied until none matches, before the next phase starts.
-type Phase uint8
-
-// The phases, in order. Resolve has no rules: it works out fields, and which values are in use.
-const (
-	PreBalance Phase = iota
-	Balance
-	PostBalance
-	PreResolve
-	Resolve
-	PostResolve
-	PartitionSteps
-	PostSteps
-	PartitionNodes
-	PostNodes
-	PartitionPipelines
-	PostPipelines
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
 )
-
-// Rule is one named way to check, change or cut a graph. Whether it applies depends on the graph alone.
-type Rule struct {
-	Name  string
-	Phase Phase
-	// Optional is true for an optimization, without which the plan still runs.
-	Optional bool
-	// Whole is true if the rule is applied to the graph as a whole, with a nil element.
-	Whole bool
-	// Apply changes g and returns true, if the rule matches at the element. An error refuses the flow.
-	Apply func(g *Graph, at *Element) (bool, error)
-}
-
-// Registry is the rules that plan for one platform, in the order in which they are tried.
-type Registry struct {
-	Name  string
-	Rules []Rule
-}
-
-// WithoutOptional returns the registry with only the rules that a plan cannot do without.
-func (r Registry) WithoutOptional() Registry {
-	required := Registry{Name: r.Name}
-	for _, rule := range r.Rules {
-		if !rule.Optional {
-			required.Rules = append(required.Rules, rule)
-		}
-	}
-	return required
-}
 
 // Plan is a graph that is ready to run, with how it was reached.
 type Plan struct {
 	Graph Graph
 	Proof Proof
+	// Start is the graph that the proof starts from.
+	Start Graph
+	// Times has the time that each rule took, in the order in which they were first tried.
+	Times []Timing
 }
 
-// Step is one job of a plan.
-type Step struct{ Nodes []Node }
-
-// Node is one stage of a step.
-type Node struct {
-	// Pipelines are in an order in which they can run one after another.
-	Pipelines []Pipeline
+// Timing is the time that was spent on one rule, whether or not it fired.
+type Timing struct {
+	Phase    Phase
+	Rule     string
+	Duration time.Duration
 }
 
-// Pipeline is what one stream of records passes through without stopping.
-type Pipeline struct {
-	// Head is a source, or an element that gives what it has accumulated.
-	Head ID
-	// Elements are those that take the records.
-	Elements []ID
-	// Deferred are the joins among them that cannot stream yet, and so store their left side for later.
-	Deferred []ID
+// Planner is a plan in the making. Every change goes through it, and is recorded in the proof.
+type Planner struct {
+	Plan
+	registry Registry
+	phase    Phase // those before it have ended
 }
 
-// ProofVersion is the version of the format of a Proof.
-const ProofVersion = 1
-
-// Proof lists the rule applications that lead from a flow's graph to its plan.
-type Proof struct {
-	Version  int         `json:"version"`
-	Registry string      `json:"registry"`
-	Start    string      `json:"start"`
-	Steps    []ProofStep `json:"steps"`
+// NewPlanner starts to plan a graph, whose sources must have their fields.
+func NewPlanner(start Graph, registry Registry) *Planner {
+	proof := Proof{Version: ProofVersion, Registry: registry.Name, Start: start.Hash()}
+	return &Planner{Plan: Plan{Graph: start, Start: start, Proof: proof}, registry: registry}
 }
-
-// ProofStep is one application of a rule, with the hash of the graph after it.
-type ProofStep struct {
-	Rule string `json:"rule"`
-	At   ID     `json:"at,omitempty"`
-	Hash string `json:"hash"`
-}
-
-// resolving lets the Resolve phase be recorded as any rule is.
-var resolving = Rule{Name: "resolve", Phase: Resolve, Whole: true, Apply: func(g *Graph, _ *Element) (bool, error) { return true, resolve(g) }}
 
 // Make plans a graph, whose sources must have their fields.
-func Make(start Graph, registry Registry) (*Plan, error) {
-	p := &Plan{Graph: start, Proof: Proof{Version: ProofVersion, Registry: registry.Name, Start: start.Hash()}}
-	for phase := PreBalance; phase <= PostPipelines; phase++ {
-		if err := p.runPhase(phase, registry); err != nil {
-			return nil, err
-		}
+func Make(ctx context.Context, start Graph, registry Registry) (*Plan, error) {
+	p := NewPlanner(start, registry)
+	if err := p.RunThrough(ctx, PostPipelines); err != nil {
+		return nil, err
 	}
-	return p, nil
+	return &p.Plan, nil
 }
 
-// Check runs the phases before Resolve, which find the mistakes that do not depend on the sources' fields.
-func Check(start Graph, registry Registry) error {
-	p := &Plan{Graph: start}
-	for phase := PreBalance; phase < PreResolve; phase++ {
-		if err := p.runPhase(phase, registry); err != nil {
+// Registry returns the rules that it plans with.
+func (p *Planner) Registry() Registry { return p.registry }
+
+// Fork returns a planner that goes on from here without affecting p. To adopt its work, assign it to *p.
+func (p *Planner) Fork() *Planner {
+	fork := *p
+	fork.Proof.Steps, fork.Times = slices.Clip(p.Proof.Steps), slices.Clone(p.Times)
+	return &fork
+}
+
+// RunThrough runs the phases that have not ended yet, up to and including last.
+func (p *Planner) RunThrough(ctx context.Context, last Phase) error {
+	if err := p.registry.validate(); err != nil {
+		return err
+	}
+	for ; p.phase <= min(last, PostPipelines); p.phase++ {
+		if err := p.Settle(ctx); err != nil {
+			return err
+		}
+		if p.phase != PostResolve || p.registry.Search == nil {
+			continue
+		}
+		began, before := time.Now(), len(p.Proof.Steps)
+		err := p.registry.Search(ctx, p)
+		if p.spent("search", began); err == nil && len(p.Proof.Steps) != before {
+			err = p.Settle(ctx)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Plan) runPhase(phase Phase, registry Registry) error {
-	if phase == Resolve {
-		return p.apply(resolving, nil)
+// Settle applies the current phase's rules, but for choices, until none matches. It does not end the phase.
+func (p *Planner) Settle(ctx context.Context) error {
+	if p.phase == Resolve {
+		defer p.spent(resolving.Name, time.Now())
+		_, err := p.try(resolving, Match{})
+		return err
 	}
+	// No sound set of rules comes near this, and one that goes round in circles gets there soon.
+	most := len(p.Proof.Steps) + 1000 + 100*int(p.Graph.last)
 	for applied := -1; applied < len(p.Proof.Steps); {
 		applied = len(p.Proof.Steps)
-		for _, rule := range registry.Rules {
-			if rule.Phase != phase {
+		for _, rule := range p.registry.Rules {
+			if rule.Phase != p.phase || rule.Choice {
 				continue
 			}
-			if err := p.applyEverywhere(rule); err != nil {
+			if err := p.applyEverywhere(ctx, rule, most); err != nil {
 				return err
 			}
 		}
@@ -134,28 +104,107 @@ func (p *Plan) runPhase(phase Phase, registry Registry) error {
 	return nil
 }
 
-func (p *Plan) applyEverywhere(rule Rule) error {
-	if rule.Whole {
-		return p.apply(rule, nil)
-	}
-	for e := range p.Graph.All() {
-		if err := p.apply(rule, e); err != nil {
-			return At(e.Place, err)
+func (p *Planner) applyEverywhere(ctx context.Context, rule Rule, most int) error {
+	defer p.spent(rule.Name, time.Now())
+	for m := range rule.Matches(&p.Graph) {
+		if ctx.Err() != nil {
+			break
+		}
+		fired, err := p.try(rule, m)
+		if err != nil {
+			return err
+		}
+		if fired && len(p.Proof.Steps) > most {
+			return fmt.Errorf("the phase %s does not end: the rule %q keeps matching", p.phase, rule.Name)
 		}
 	}
+	return context.Cause(ctx)
+}
+
+func (p *Planner) spent(rule string, began time.Time) {
+	at := slices.IndexFunc(p.Times, func(t Timing) bool { return t.Rule == rule })
+	if at < 0 {
+		at, p.Times = len(p.Times), append(p.Times, Timing{Phase: p.phase, Rule: rule})
+	}
+	p.Times[at].Duration += time.Since(began)
+}
+
+func (p *Planner) try(rule Rule, m Match) (fired bool, err error) {
+	next := p.Graph
+	if fired, err = rule.Apply(&next, m); err != nil && len(m.Elements) > 0 {
+		err = At(m.Elements[0].Place, err)
+	}
+	if err != nil || !fired || rule.Kind == Asserts {
+		return false, err
+	}
+	step := ProofStep{Rule: rule.Name, At: m.IDs(), With: m.With, Hash: next.Hash(), Equivalence: rule.Equivalence}
+	p.Graph, p.Proof.Steps = next, append(p.Proof.Steps, step)
+	return true, nil
+}
+
+// ErrNoMatch is what [Planner.Apply] wraps if a rule does not apply where it was asked to.
+var ErrNoMatch = errors.New("does not apply")
+
+// Apply applies a step's rule at its elements, as a search or a replay does, and records it with its facts. At may give
+// the first element alone. If the step has a Hash it is replayed, and all that it says must be so.
+//
+// A rule of a later phase ends those before it, which is an error if one of their required rules still matches.
+// After an error the planner is as it was.
+func (p *Planner) Apply(step ProofStep) (err error) {
+	rule, known := p.registry.Rule(step.Rule)
+	switch {
+	case !known:
+		return fmt.Errorf("the registry %q has no rule %q", p.registry.Name, step.Rule)
+	case rule.Phase < p.phase:
+		return fmt.Errorf("the rule %q belongs to the phase %s, which has ended", rule.Name, rule.Phase)
+	}
+	next := *p
+	if err := next.skipTo(rule.Phase); err != nil {
+		return err
+	}
+	fired := false
+	if m, matches := rule.matchAt(&next.Graph, step); matches {
+		if fired, err = next.try(rule, m); err != nil {
+			return err
+		}
+	}
+	if !fired {
+		return fmt.Errorf("the rule %q %w at %v", rule.Name, ErrNoMatch, step.At)
+	}
+	made := &next.Proof.Steps[len(next.Proof.Steps)-1]
+	if made.Facts = step.Facts; step.Hash != "" {
+		if err := made.check(step); err != nil {
+			return err
+		}
+	}
+	if rule.Phase == Resolve {
+		next.phase++
+	}
+	*p = next
 	return nil
 }
 
-func (p *Plan) apply(rule Rule, at *Element) error {
-	next := p.Graph
-	matched, err := rule.Apply(&next, at)
-	if !matched || err != nil {
-		return err
+// Finish ends all phases without applying a rule. It is an error if the plan is not complete.
+func (p *Planner) Finish() error { return p.skipTo(planned) }
+
+// skipTo ends phases in which no required rule is left to apply, and no assert fails.
+func (p *Planner) skipTo(phase Phase) error {
+	for ; p.phase < phase; p.phase++ {
+		if p.phase == Resolve {
+			return errors.New("the plan is not complete: its fields have not been resolved")
+		}
+		for _, rule := range p.registry.Rules {
+			if rule.Phase != p.phase || rule.Optional || rule.Choice {
+				continue
+			}
+			for m := range rule.Matches(&p.Graph) {
+				if fired, err := p.Fork().try(rule, m); err != nil {
+					return err
+				} else if fired {
+					return fmt.Errorf("the plan is not complete: the rule %q has yet to be applied", rule.Name)
+				}
+			}
+		}
 	}
-	step := ProofStep{Rule: rule.Name, Hash: next.Hash()}
-	if at != nil {
-		step.At = at.ID
-	}
-	p.Graph, p.Proof.Steps = next, append(p.Proof.Steps, step)
 	return nil
 }

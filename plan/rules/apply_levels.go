@@ -7,7 +7,13 @@ import (
 
 // ApplyLevels removes the assertions and debugging operations that are above the flow's levels.
 // It comes before fields are resolved, so a value that only they would use is not in use.
-var ApplyLevels = plan.Rule{Name: "apply-levels", Phase: plan.PreResolve, Apply: func(g *plan.Graph, e *plan.Element) (bool, error) {
+var ApplyLevels = plan.Transformer("apply-levels", plan.PreResolve, plan.Any().Where(aboveLevel), func(g *plan.Graph, m plan.Match) (bool, error) {
+	e := m.Elements[0]
+	g.Bypass(e.ID, e.Inputs[0])
+	return true, nil
+})
+
+func aboveLevel(g *plan.Graph, e *plan.Element) bool {
 	var function op.Function
 	switch operator := e.Operator.(type) {
 	case plan.Each:
@@ -16,9 +22,5 @@ var ApplyLevels = plan.Rule{Name: "apply-levels", Phase: plan.PreResolve, Apply:
 		assertion, _ := operator.Operation.(op.GroupAssertion)
 		function = assertion.Check
 	}
-	if function.Assertion <= g.Settings.Assertions && function.Debug <= g.Settings.Debug {
-		return false, nil
-	}
-	g.Bypass(e.ID, e.Inputs[0])
-	return true, nil
-}}
+	return function.Assertion > g.Settings.Assertions || function.Debug > g.Settings.Debug
+}

@@ -9,27 +9,24 @@ import (
 )
 
 // AssertGroupOperations refuses operations with wrong options, without the sort that they need, or whose names clash.
-var AssertGroupOperations = on("assert-group-operations", plan.PreBalance, func(g *plan.Graph, e *plan.Element, _ plan.Every) (bool, error) {
-	if !endsGrouping(g, e) {
-		return false, nil
-	}
-	members, above := grouping(g, e)
+var AssertGroupOperations = plan.Assert("assert-group-operations", plan.PreBalance, plan.Is[plan.Every]().Where(endsGrouping), func(g *plan.Graph, match plan.Match) error {
+	members, above := grouping(g, match.Elements[0])
 	group, _ := above.Operator.(plan.GroupBy)
 	names := slices.Clone(group.Keys)
 	for _, m := range members {
 		if err := checkOperation(m.Operation, len(group.Order) > 0); err != nil {
-			return false, plan.At(m.Place, err)
+			return plan.At(m.Place, err)
 		}
 		for _, a := range aggregatorsOf(m.Operation) {
 			for _, name := range a.Results {
 				if slices.Contains(names, name) {
-					return false, plan.At(m.Place, fmt.Errorf("the grouping already has a field %q: give this aggregate another name", name))
+					return plan.At(m.Place, fmt.Errorf("the grouping already has a field %q: give this aggregate another name", name))
 				}
 				names = append(names, name)
 			}
 		}
 	}
-	return false, nil
+	return nil
 })
 
 func checkOperation(operation op.GroupOperation, sorted bool) error {

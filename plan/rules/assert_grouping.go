@@ -9,23 +9,20 @@ import (
 )
 
 // AssertGrouping refuses an Every with no grouping, a buffer that is not alone, and a lone group assertion.
-var AssertGrouping = on("assert-grouping", plan.PreBalance, func(g *plan.Graph, e *plan.Element, _ plan.Every) (bool, error) {
-	if !endsGrouping(g, e) {
-		return false, nil
-	}
-	members, above := grouping(g, e)
+var AssertGrouping = plan.Assert("assert-grouping", plan.PreBalance, plan.Is[plan.Every]().Where(endsGrouping), func(g *plan.Graph, match plan.Match) error {
+	members, above := grouping(g, match.Elements[0])
 	if _, isGrouping := above.Operator.(plan.GroupBy); !isGrouping {
-		return false, plan.At(members[0].Place, errors.New("an Every must follow a GroupBy, a CoGroup or another Every"))
+		return plan.At(members[0].Place, errors.New("an Every must follow a GroupBy, a CoGroup or another Every"))
 	}
 	for _, m := range members {
 		if !is[op.Aggregator](m) && !is[op.GroupAssertion](m) && len(members) > 1 {
-			return false, plan.At(m.Place, errors.New("a buffer or window must be the only operation of its grouping: give it a GroupBy of its own"))
+			return plan.At(m.Place, errors.New("a buffer or window must be the only operation of its grouping: give it a GroupBy of its own"))
 		}
 	}
 	if is[op.GroupAssertion](members[0]) && !slices.ContainsFunc(members, is[op.Aggregator]) {
-		return false, errors.New("a group assertion needs an aggregator beside it, or removing it would change the records")
+		return errors.New("a group assertion needs an aggregator beside it, or removing it would change the records")
 	}
-	return false, nil
+	return nil
 })
 
 func is[T op.GroupOperation](m plan.Member) bool {

@@ -3,19 +3,17 @@ package rules
 import "github.com/weir/weir/plan"
 
 // OneStep makes the whole graph one step.
-var OneStep = plan.Rule{Name: "one-step", Phase: plan.PartitionSteps, Whole: true, Apply: func(g *plan.Graph, _ *plan.Element) (bool, error) {
-	if g.Steps != nil {
-		return false, nil
+var OneStep = plan.Partitioner("one-step", plan.PartitionSteps, func(g *plan.Graph) []plan.Step {
+	if g.Steps() != nil {
+		return nil
 	}
-	g.Steps = []plan.Step{{}}
-	return true, nil
-}}
+	return []plan.Step{{}}
+})
 
 // OneNode makes the one step one node, as a platform with shared memory needs no shuffle.
-var OneNode = plan.Rule{Name: "one-node", Phase: plan.PartitionNodes, Whole: true, Apply: func(g *plan.Graph, _ *plan.Element) (bool, error) {
-	if len(g.Steps) != 1 || g.Steps[0].Nodes != nil {
-		return false, nil
+var OneNode = plan.Partitioner("one-node", plan.PartitionNodes, func(g *plan.Graph) []plan.Step {
+	if steps := g.Steps(); len(steps) != 1 || steps[0].Nodes != nil {
+		return nil
 	}
-	g.Steps = []plan.Step{{Nodes: []plan.Node{{}}}}
-	return true, nil
-}}
+	return []plan.Step{{Nodes: []plan.Node{{}}}}
+})

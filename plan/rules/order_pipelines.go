@@ -12,18 +12,17 @@ import (
 // A join streams its left side only once its right side is complete. Where that cannot be, because both come from one
 // stream, the join is deferred: it stores its left side, and its own pipeline joins it. So a branch that splits and
 // rejoins reads its source once, and nothing ever waits.
-var OrderPipelines = plan.Rule{Name: "order-pipelines", Phase: plan.PartitionPipelines, Whole: true, Apply: func(g *plan.Graph, _ *plan.Element) (bool, error) {
-	if len(g.Steps) != 1 || len(g.Steps[0].Nodes) != 1 || g.Steps[0].Nodes[0].Pipelines != nil {
-		return false, nil
+var OrderPipelines = plan.Partitioner("order-pipelines", plan.PartitionPipelines, func(g *plan.Graph) []plan.Step {
+	if steps := g.Steps(); len(steps) != 1 || len(steps[0].Nodes) != 1 || steps[0].Nodes[0].Pipelines != nil {
+		return nil
 	}
 	s := newSchedule(g)
 	var node plan.Node
 	for len(s.ready) > 0 {
 		node.Pipelines = append(node.Pipelines, s.next())
 	}
-	g.Steps = []plan.Step{{Nodes: []plan.Node{node}}}
-	return node.Pipelines != nil, nil
-}}
+	return []plan.Step{{Nodes: []plan.Node{node}}}
+})
 
 // stream is a pipeline that has yet to be given its turn.
 type stream struct {

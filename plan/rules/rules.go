@@ -17,18 +17,12 @@ func Common() []plan.Rule {
 
 // on makes a rule that matches elements with one type of operator.
 func on[O plan.Operator](name string, phase plan.Phase, apply func(g *plan.Graph, e *plan.Element, operator O) (bool, error)) plan.Rule {
-	return plan.Rule{Name: name, Phase: phase, Apply: func(g *plan.Graph, e *plan.Element) (bool, error) {
-		if operator, matches := e.Operator.(O); matches {
-			return apply(g, e, operator)
-		}
-		return false, nil
-	}}
+	return plan.Transformer(name, phase, plan.Is[O](), func(g *plan.Graph, m plan.Match) (bool, error) {
+		return apply(g, m.Elements[0], m.Elements[0].Operator.(O))
+	})
 }
 
-func optional(rule plan.Rule) plan.Rule {
-	rule.Optional = true
-	return rule
-}
+func optional(rule plan.Rule) plan.Rule { return rule.AsOptional() }
 
 // placed returns an element like e that was written at a member's place.
 func placed(e *plan.Element, m plan.Member) *plan.Element {

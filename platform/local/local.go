@@ -18,7 +18,7 @@ func Registry() plan.Registry {
 func Run(ctx context.Context, job exec.Job) (exec.Counts, error) {
 	run := exec.NewRun(job)
 	defer run.Close()
-	for _, step := range job.Graph.Steps {
+	for _, step := range job.Graph.Steps() {
 		for _, node := range step.Nodes {
 			for _, pipeline := range node.Pipelines {
 				if err := run.Pipeline(ctx, pipeline); err != nil {
