@@ -125,7 +125,7 @@ func FuzzVariant(f *testing.F) {
 	f.Add([]byte("\x01\x00\x00"), []byte("\x03\x02\x00\x00\x06\x20\x02\x83\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, metadata, value []byte) {
 		w := variantWriter{metadata: metadata, maxValue: 1 << 16}
-		if out, err := w.append(nil, value, 0); err == nil && !(json.Valid(out) && utf8.Valid(out)) {
+		if out, err := w.append(nil, value, 0); err == nil && (!json.Valid(out) || !utf8.Valid(out)) {
 			t.Fatalf("%q is not JSON", out)
 		}
 	})

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"unsafe"
 
-	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/weir/weir/tuple"
@@ -15,6 +14,8 @@ import (
 
 const (
 	leastSlots = 256
+	// lookups is how many values are looked up together.
+	lookups = 256
 	// slotsPerEntry keeps the table sparse, since each collision is a mispredicted branch.
 	slotsPerEntry = 4
 )
@@ -71,53 +72,67 @@ func (d *dictionary) held() int {
 // appendIndices looks up a column that has no nulls, and adds the values that are new.
 func (d *dictionary) appendIndices(dst []int32, c *tuple.Column) []int32 {
 	dst, d.freshRows = tuple.Resize(dst, len(dst)+c.Len()), d.freshRows[:0]
-	switch out := dst[len(dst)-c.Len():]; c.Type.Storage() {
-	case tuple.InInts:
-		d.indexWords(out, unsafecast.Slice[uint64](c.Ints), c)
-	case tuple.InFloats:
-		d.indexWords(out, unsafecast.Slice[uint64](c.Floats), c)
-	case tuple.InDecimals:
-		for row, v := range c.Decimals {
-			out[row] = d.index(key{a: v.Lo, b: uint64(v.Hi)}, c, row)
-		}
-	default:
-		d.indexStrings(out, c)
+	out := dst[len(dst)-c.Len():]
+	var keys [lookups]key
+	for first := 0; first < len(out); first += lookups {
+		n := min(lookups, len(out)-first)
+		setKeys(keys[:n], c, first)
+		d.lookUp(out[first:][:n], keys[:n], c, first)
 	}
 	return dst
 }
 
-// indexWords and indexStrings look in a value's first slot themselves, which saves a call for most values.
-func (d *dictionary) indexWords(out []int32, words []uint64, c *tuple.Column) {
-	for row, word := range words {
-		k := key{a: word}
-		if at := d.firstSlot(k); d.keys[at].equals(k) {
-			out[row] = at - 1
-		} else {
-			out[row] = d.index(k, c, row)
+// setKeys makes the keys of the rows from first on.
+func setKeys(keys []key, c *tuple.Column, first int) {
+	switch c.Type.Storage() {
+	case tuple.InInts:
+		for i, v := range c.Ints[first:][:len(keys)] {
+			keys[i] = key{a: uint64(v)}
+		}
+	case tuple.InFloats:
+		for i, v := range c.Floats[first:][:len(keys)] {
+			keys[i] = key{a: math.Float64bits(v)}
+		}
+	case tuple.InDecimals:
+		for i, v := range c.Decimals[first:][:len(keys)] {
+			keys[i] = key{a: v.Lo, b: uint64(v.Hi)}
+		}
+	default:
+		for i, v := range c.Strings[first:][:len(keys)] {
+			k := key{length: uint64(len(v))}
+			switch {
+			case isShort(v):
+				k.a, k.b = shortWords(v)
+			case len(v) > maxShort:
+				k.a = maphash.String(longSeed, v)
+			case len(v) > 0:
+				k.a = uint64(v[0])<<16 | uint64(v[len(v)/2])<<8 | uint64(v[len(v)-1])
+			}
+			keys[i] = k
 		}
 	}
 }
 
-func (d *dictionary) indexStrings(out []int32, c *tuple.Column) {
-	for row, v := range c.Strings {
-		k := key{length: uint64(len(v))}
-		switch {
-		case isShort(v):
-			k.a, k.b = shortWords(v)
-		case len(v) > maxShort:
-			k.a = maphash.String(longSeed, v)
-		case len(v) > 0:
-			k.a = uint64(v[0])<<16 | uint64(v[len(v)/2])<<8 | uint64(v[len(v)-1])
-		}
-		if at := d.firstSlot(k); d.keys[at].equals(k) && len(v) <= maxShort {
-			out[row] = at - 1
-		} else {
-			out[row] = d.index(k, c, row)
+// lookUp first tries each key's own slot. Each step is a short loop with no branch on what it loads,
+// so that the cache misses of many keys overlap.
+func (d *dictionary) lookUp(out []int32, keys []key, c *tuple.Column, first int) {
+	slots, known, mask := d.slots, d.keys, uint64(len(d.slots)-1)
+	for i, k := range keys {
+		out[i] = int32(k.hash() & mask)
+	}
+	for i, slot := range out {
+		out[i] = slots[slot] - 1
+	}
+	var lengths [lookups]uint64
+	for i, index := range out {
+		lengths[i] = known[index+1].length
+	}
+	for i, k := range keys {
+		if lengths[i] > maxShort || !known[out[i]+1].equals(k) {
+			out[i] = d.index(k, c, first+i)
 		}
 	}
 }
-
-func (d *dictionary) firstSlot(k key) int32 { return d.slots[k.hash()&uint64(len(d.slots)-1)] }
 
 func (d *dictionary) index(k key, c *tuple.Column, row int) int32 {
 	for slot, mask := k.hash(), uint64(len(d.slots)-1); ; slot++ {

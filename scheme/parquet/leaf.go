@@ -66,7 +66,7 @@ func (r *leafReader) ready() (int, error) {
 }
 
 func isIndexed(e format.Encoding) bool {
-	return e == format.RLEDictionary || e == format.PlainDictionary
+	return e == format.RLEDictionary || e == format.PlainDictionary //nolint:staticcheck // DuckDB and old writers use it.
 }
 
 func (r *leafReader) loadDictionary(page wire.Page) error {

@@ -126,10 +126,10 @@ func (r *groupReader) isClean(ctx context.Context, g *group) bool {
 }
 
 func (g *group) isInDoubt(l *leaf) bool {
-	switch {
-	case l.meaning.risk == noRisk:
+	switch l.meaning.risk {
+	case noRisk:
 		return false
-	case l.meaning.risk == atExtremes:
+	case atExtremes:
 		_, _, good := g.bounds(l)
 		return !good
 	}

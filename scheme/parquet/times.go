@@ -116,8 +116,9 @@ func timestampMeaning(at func(*tuple.Column, int) instant, unit time.Duration, w
 func toNanos(at func(*tuple.Column, int) instant) func(*values) {
 	return func(v *values) {
 		for i := range v.Ints {
-			t, fits := at(v.raw, i), false
-			if v.Ints[i], fits = t.unixNanos(); !fits {
+			t := at(v.raw, i)
+			nanos, fits := t.unixNanos()
+			if v.Ints[i] = nanos; !fits {
 				v.reject(i, string(t.appendText(nil)), "does not fit an int of nanoseconds: declare the field as time or string")
 			}
 		}

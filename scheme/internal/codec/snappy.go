@@ -25,7 +25,8 @@ func unpackSnappy(dst, src []byte, limit int) ([]byte, error) {
 	}
 	dst = slices.Grow(dst, int(size))
 	out, written := spare(dst)[:size], 0
-	for ok := true; at < len(src); {
+	for at < len(src) {
+		var ok bool
 		written, at = decodeShort(out, src, written, at)
 		if written, at, ok = decodeElement(out, src, written, at); !ok {
 			return nil, s2.ErrCorrupt
