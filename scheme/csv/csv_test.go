@@ -86,6 +86,7 @@ func TestRead(t *testing.T) {
 		{"CR", options{Fields: ints("a")}, "a,b\r1,\"x\ny\"\rz,2\r", `a b | 1 "x\ny" | 1.csv:3 field "a"...`},
 		{"CR, header only", options{}, "a,b\r", `a b`},
 		{"CR CR LF", options{}, "a,b\r\r\n1,2\r\r\n", `a b | "1" "2"`},
+		{"three CRs", options{}, "a,b\n,\r\r\n,\r\r\r\n", `a b | null "\r"`},
 		{"stray CR", options{}, "a\rb,c\n1,2\n3,4\n", "a\rb c" + ` | "1" "2" | "3" "4"`},
 		{"UTF-8 mark wins", options{Encoding: "latin1"}, "\uFEFF\"a\"\né", `a | "é"`},
 		{"UTF-16", options{}, "\xfe\xff\x00a\x00\n\x03\xa9\x00\n\xff\xfd", `a | "Ω" | "�"`},

@@ -190,9 +190,12 @@ func (l *lexer) unquote(value string, arena *tuple.Arena) string {
 	return arena.Keep(append(built, value...))
 }
 
-// trimCR drops what is left of a line's end, which some programs write with two CRs.
+// mostCRs is how many CRs can be part of a line's end. Some programs write two before the LF.
+const mostCRs = 2
+
+// trimCR drops what is left of a line's end.
 func trimCR(line string) string {
-	for line != "" && line[len(line)-1] == '\r' {
+	for n := 0; n < mostCRs && line != "" && line[len(line)-1] == '\r'; n++ {
 		line = line[:len(line)-1]
 	}
 	return line

@@ -129,7 +129,7 @@ func (r *reader) gatherPlainRows() {
 	// A record with no room for a value beside its delimiters and line end needs a closer look.
 	var longestEmpty int32
 	if r.skipEmpty && r.width > 1 {
-		longestEmpty = int32((r.width-1)*len(r.delimiter) + len("\r\r\n"))
+		longestEmpty = int32((r.width-1)*len(r.delimiter) + mostCRs + 1)
 	}
 	values, width, value, rows := r.values, r.width, r.value, r.rows
 	start, nexts := r.records[r.record], r.records[r.record+1:]

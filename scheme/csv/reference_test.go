@@ -36,7 +36,7 @@ func naiveRecord(text, delimiter string) (values []string, flawed bool, length i
 		}
 		bare := text[start:at]
 		if text[at] == '\n' {
-			bare = strings.TrimRight(bare, "\r")
+			bare = strings.TrimSuffix(strings.TrimSuffix(bare, "\r"), "\r")
 		}
 		switch {
 		case quoted:
