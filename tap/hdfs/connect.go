@@ -24,13 +24,16 @@ import (
 	kerberosconfig "github.com/jcmturner/gokrb5/v8/config"
 	"github.com/jcmturner/gokrb5/v8/credentials"
 
+	"github.com/weir/weir/tap/internal/lazy"
 	"github.com/weir/weir/tap/internal/retry"
 	"github.com/weir/weir/tap/store"
 )
 
 func init() {
-	store.Register("hdfs", func(ctx context.Context, host string) (store.Store, error) { return connect(ctx, host, retry.Dial) })
+	lazy.Register("hdfs", traits, func(ctx context.Context, host string) (*cluster, error) { return connect(ctx, host, retry.Dial) })
 }
+
+var traits = store.Traits{ReadSize: 4 << 20, Parallel: parallel}
 
 const (
 	defaultPort = "8020"

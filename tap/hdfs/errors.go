@@ -20,6 +20,7 @@ var (
 	errErasureCoded = errors.New("erasure coding is not supported: use a folder with replication (hdfs ec -setPolicy -replicate)")
 	errIsFolder     = errors.New("a folder is in the way")
 	errIsFile       = errors.New("a file is in the way of its folder")
+	errNotRPC       = errors.New("this is not a name node's RPC port: use the one in fs.defaultFS, which is often 8020 or 9000")
 	errDataLost     = errors.New("the data nodes lost part of the file while it was being written: run the flow again")
 )
 
@@ -50,7 +51,7 @@ func isPassing(err error) bool {
 	_, held := errors.AsType[*store.HeldError](err)
 	return !held && !slices.ContainsFunc([]error{
 		fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, fs.ErrInvalid, syscall.ENOTEMPTY,
-		store.ErrChanged, errErasureCoded, errIsFolder, errIsFile, errDataLost, errLockLost,
+		store.ErrChanged, errErasureCoded, errIsFolder, errIsFile, errNotRPC, errDataLost, errLockLost,
 	}, func(lasting error) bool { return errors.Is(err, lasting) })
 }
 
@@ -78,6 +79,8 @@ func (c *cluster) reason(err error) error {
 		return fmt.Errorf("the name node refused (%s: %s)", name, message)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%w: check the permissions with hdfs dfs -ls, and the user (HADOOP_USER_NAME, or klist)", fs.ErrPermission)
+	case strings.Contains(err.Error(), errNotRPC.Error()):
+		return errNotRPC
 	case strings.Contains(err.Error(), "SASL handshake"):
 		return fmt.Errorf("the name node at %s did not accept the credentials: run kinit, or renew the token (%w)", nodes, err)
 	case strings.Contains(err.Error(), "no available namenodes"):

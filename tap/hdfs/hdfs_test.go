@@ -6,6 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -177,7 +179,11 @@ func TestRefusals(t *testing.T) {
 	ctx := t.Context()
 	must(t, store.WriteFile(ctx, c, folder+"/file", nil))
 	wantError(t, store.WriteFile(ctx, c, folder, nil), "a folder is in the way")
-	wantError(t, store.WriteFile(ctx, c, folder+"/file/below", nil), "a file is in the way")
+	for _, below := range []string{"/file/below", "/file/far/below"} {
+		wantError(t, store.WriteFile(ctx, c, folder+below, nil), "a file is in the way")
+		_, err := c.Lock(ctx, folder+below, "a run")
+		wantError(t, err, "a file is in the way")
+	}
 	wantError(t, store.WriteFile(ctx, c, folder+"/a:b", nil), "a:b", "Invalid")
 	wantError(t, store.WriteFile(ctx, c, "/erasure-coded/file", nil), "erasure coding")
 
@@ -212,6 +218,14 @@ func TestWrongSettings(t *testing.T) {
 		_, err := connect(t.Context(), address, retry.Dial)
 		wantError(t, err, want)
 	}
+}
+
+func TestWebPortIsToldFromTheRPCPort(t *testing.T) {
+	t.Setenv("HADOOP_CONF_DIR", t.TempDir())
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	_, err := connect(t.Context(), server.Listener.Addr().String(), retry.Dial)
+	wantError(t, err, "not a name node's RPC port")
 }
 
 func TestNameNodes(t *testing.T) {

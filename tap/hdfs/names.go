@@ -13,7 +13,7 @@ import (
 	"github.com/weir/weir/tap/store"
 )
 
-func (c *cluster) Traits() store.Traits { return store.Traits{ReadSize: 4 << 20, Parallel: parallel} }
+func (c *cluster) Traits() store.Traits { return traits }
 
 func (c *cluster) Resolve(_ context.Context, name string) (string, error) { return name, nil }
 
@@ -76,7 +76,11 @@ func (c *cluster) List(ctx context.Context, folder string) (infos []store.Info, 
 }
 
 func (c *cluster) makeFolder(s *session, folder string) error {
-	return s.MkdirAll(folder, fs.ModePerm&^c.umask)
+	err := s.MkdirAll(folder, fs.ModePerm&^c.umask)
+	if name, _ := exception(err); errors.Is(err, fs.ErrExist) || name == "ParentNotDirectoryException" {
+		return errIsFile
+	}
+	return err
 }
 
 func (c *cluster) Move(ctx context.Context, from, to string) (store.Info, error) {

@@ -31,14 +31,20 @@ func (c *cluster) acquire(ctx context.Context) (*session, error) {
 	life, sever := context.WithCancel(context.Background())
 	s := &session{sever: sever, detach: context.AfterFunc(ctx, sever)}
 	options := c.options
-	options.NamenodeDialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
+	options.DatanodeDialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
 		conn, err := c.dial(life, network, address)
 		if err != nil {
 			return nil, err
 		}
 		return sessionConn{conn, context.AfterFunc(life, func() { conn.Close() })}, nil
 	}
-	options.DatanodeDialFunc = options.NamenodeDialFunc
+	options.NamenodeDialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := options.DatanodeDialFunc(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return &nameNodeConn{Conn: conn}, nil
+	}
 	var err error
 	if s.Client, err = hdfs.NewClient(options); err != nil {
 		s.detach()
@@ -101,4 +107,21 @@ func (c sessionConn) Read(p []byte) (int, error) {
 func (c sessionConn) Close() error {
 	c.forget()
 	return c.Conn.Close()
+}
+
+// nameNodeConn refuses a server that speaks another protocol. The client would take the "HTTP" of a web port
+// for the length of a reply, and allocate a gigabyte.
+type nameNodeConn struct {
+	net.Conn
+	answered bool
+}
+
+func (c *nameNodeConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if n > 0 && !c.answered {
+		if c.answered = true; p[0] != 0 { // The first reply is far below 16 MB.
+			return 0, errNotRPC
+		}
+	}
+	return n, err
 }

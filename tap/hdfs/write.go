@@ -210,9 +210,7 @@ func (w *writer) create() (err error) {
 
 // createNew makes a file and the folders above it, or fails with fs.ErrExist.
 func (c *cluster) createNew(s *session, name string, mode fs.FileMode) (*hdfs.FileWriter, error) {
-	if err := c.makeFolder(s, path.Dir(name)); errors.Is(err, fs.ErrExist) {
-		return nil, errIsFile
-	} else if err != nil {
+	if err := c.makeFolder(s, path.Dir(name)); err != nil {
 		return nil, err
 	}
 	return s.CreateFile(name, c.defaults.Replication, c.defaults.BlockSize, mode)

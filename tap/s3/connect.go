@@ -22,13 +22,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/weir/weir/tap/internal/lazy"
 	"github.com/weir/weir/tap/internal/retry"
 	"github.com/weir/weir/tap/store"
 )
 
-func init() {
-	store.Register("s3", func(ctx context.Context, name string) (store.Store, error) { return connect(ctx, name) })
-}
+func init() { lazy.Register("s3", traits, connect) }
+
+var traits = store.Traits{ReadSize: 8 << 20, Parallel: parallel}
 
 const (
 	// defaultAttempts spans about twelve seconds.

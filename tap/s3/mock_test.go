@@ -142,3 +142,21 @@ func TestOddKeys(t *testing.T) {
 		wantError(t, err, "rename it")
 	}
 }
+
+func TestEmptyObjectDoesNotHideAFolder(t *testing.T) {
+	b := mockBucket(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Get("prefix") == "in/" {
+			fmt.Fprint(w, "<ListBucketResult><Contents><Key>in/a</Key><Size>1</Size></Contents></ListBucketResult>")
+		} else if r.Method == http.MethodGet {
+			fmt.Fprint(w, `<ListBucketResult><Contents><Key>in</Key><Size>0</Size></Contents>
+				<CommonPrefixes><Prefix>in/</Prefix></CommonPrefixes></ListBucketResult>`)
+		}
+	})
+	want := store.Info{Path: "/in", Kind: store.Folder}
+	if info, err := b.Stat(t.Context(), "/in"); info != want || err != nil {
+		t.Errorf("Stat gave %+v, %v", info, err)
+	}
+	if infos, err := b.List(t.Context(), "/"); len(infos) != 1 || infos[0] != want {
+		t.Errorf("List gave %+v, %v", infos, err)
+	}
+}

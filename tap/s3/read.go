@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +23,7 @@ import (
 
 const readPatience = 15 * time.Second
 
-func (b *bucket) Traits() store.Traits { return store.Traits{ReadSize: 8 << 20, Parallel: parallel} }
+func (b *bucket) Traits() store.Traits { return traits }
 
 func (b *bucket) Resolve(_ context.Context, name string) (string, error) { return name, nil }
 
@@ -51,7 +53,9 @@ func (b *bucket) Stat(ctx context.Context, name string) (store.Info, error) {
 		return folder, nil
 	}
 	file, headErr := b.head(ctx, name)
-	if status := statusOf(headErr); status/100 != 4 {
+	// Some programs mark a folder with an empty object of its name.
+	isEmpty := headErr == nil && file.Size == 0
+	if !isEmpty && statusOf(headErr)/100 != 4 {
 		return file, b.explain(name, headErr)
 	}
 	// A policy that allows "folder/*" refuses "folder". Unlike HEAD's, a listing's refusal also gives its reason.
@@ -59,12 +63,12 @@ func (b *bucket) Stat(ctx context.Context, name string) (store.Info, error) {
 		Bucket: &b.name, Prefix: prefixOf(name), MaxKeys: aws.Int32(1), EncodingType: types.EncodingTypeUrl,
 	})
 	switch {
-	case err != nil:
-		return store.Info{}, b.explain(name, err)
-	case len(below.Contents) == 0:
-		return store.Info{}, b.explain(name, headErr)
+	case err == nil && len(below.Contents) > 0:
+		return folder, nil
+	case err == nil || isEmpty && statusOf(err) == http.StatusForbidden:
+		return file, b.explain(name, headErr)
 	}
-	return folder, nil
+	return store.Info{}, b.explain(name, err)
 }
 
 // walk visits the keys that start with prefix. With a delimiter, it visits each folder in place of what it holds.
@@ -110,6 +114,13 @@ func (b *bucket) List(ctx context.Context, folder string) (infos []store.Info, e
 		}
 		return nil
 	})
+	folders := map[string]bool{}
+	for _, info := range infos {
+		if info.Kind == store.Folder {
+			folders[info.Path] = true
+		}
+	}
+	infos = slices.DeleteFunc(infos, func(info store.Info) bool { return info.Kind == store.File && info.Size == 0 && folders[info.Path] })
 	return infos, b.explain(folder, err)
 }
 
