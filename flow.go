@@ -79,7 +79,7 @@ func Connect(options ...Option) (*Flow, error) {
 // Bind is Connect for sources that may not exist yet, or need not be opened if the flow is up to date.
 // It touches none, and leaves the mistakes that depend on their fields for Plan or Run to find.
 func Bind(options ...Option) (*Flow, error) {
-	f := &Flow{settings: settings{optimize: true, assertions: op.StrictAssertions, debug: op.DefaultDebug}}
+	f := &Flow{settings: settings{optimize: true, assertions: op.StrictAssertions, debug: op.DefaultDebug, connector: local.Connector()}}
 	for _, o := range options {
 		if o.apply != nil {
 			o.apply(f, o.place)
@@ -90,8 +90,8 @@ func Bind(options ...Option) (*Flow, error) {
 			return nil, plan.At(tuple.Place{}, err)
 		}
 	}
-	if err := plan.NewPlanner(f.graph, f.registry()).RunThrough(context.Background(), plan.PreBalance); err != nil {
-		return nil, err
+	if err := f.Registries().Check(f.graph); err != nil {
+		return nil, plan.At(tuple.Place{}, err)
 	}
 	return f, nil
 }
@@ -196,13 +196,6 @@ func (f *Flow) trapTaps() []tap.Sink {
 	return taps
 }
 
-func (f *Flow) registry() plan.Registry {
-	if f.optimize {
-		return local.Registry()
-	}
-	return local.Registry().WithoutOptional()
-}
-
 // Plan opens the sources and plans the flow, as Run would.
 func (f *Flow) Plan(ctx context.Context) (*plan.Plan, error) {
 	if err := f.list(ctx); err != nil {
@@ -219,10 +212,11 @@ func (f *Flow) planListed(ctx context.Context) (*plan.Plan, error) {
 		}
 		graph.Replace(graph.Element(s.element), plan.Source{Fields: s.input.Fields()})
 	}
-	planned, err := plan.Make(ctx, graph, f.registry())
+	planned, err := f.Registries().Make(ctx, graph)
 	if err != nil {
 		return nil, err
 	}
+	f.configure(planned)
 	return planned, f.checkSinkFields(&planned.Graph)
 }
 

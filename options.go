@@ -5,6 +5,8 @@ import (
 
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/op"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/platform"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tuple"
 )
@@ -73,6 +75,10 @@ type settings struct {
 	params     map[string]string
 	pure       bool
 	version    string
+	connector  platform.Connector
+	rules      []plan.Rule
+	properties map[string]string
+	onPlan     func(*plan.Plan) error
 }
 
 func setting(set func(*settings)) Option {

@@ -3,12 +3,12 @@ package weir
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/internal/memory"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/platform/local"
 	"github.com/weir/weir/tap"
 )
 
@@ -86,6 +86,9 @@ func (f *Flow) listedJob(ctx context.Context) (tap.Job, error) {
 
 func (f *Flow) run(ctx context.Context, stats *Stats) (err error) {
 	defer f.Close()
+	if f.connector.Run == nil {
+		return fmt.Errorf("running on %s is not available yet, so nothing was run: weir explain --platform %[1]s shows the plan", f.connector.Name)
+	}
 	job, err := f.listedJob(ctx)
 	if err != nil {
 		return err
@@ -104,6 +107,9 @@ func (f *Flow) run(ctx context.Context, stats *Stats) (err error) {
 		return nil
 	}
 	planned, err := f.planListed(ctx)
+	if err == nil && f.onPlan != nil {
+		err = f.onPlan(planned)
+	}
 	if err != nil {
 		return err
 	}
@@ -111,7 +117,7 @@ func (f *Flow) run(ctx context.Context, stats *Stats) (err error) {
 	if err != nil {
 		return err
 	}
-	counts, err := local.Run(ctx, staged)
+	counts, err := f.connector.Run(ctx, staged)
 	if f.record(stats, counts); err != nil {
 		return err
 	}

@@ -20,6 +20,8 @@ type Element struct {
 	Pipe string
 	// Place is where it was written. It is not part of the graph's hash.
 	Place tuple.Place
+	// PerTask is true if it does part of a later element's work, on whatever records each task of a cluster has.
+	PerTask bool
 
 	// Resolving sets the rest.
 

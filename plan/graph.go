@@ -150,7 +150,7 @@ func (g *Graph) store(id ID, e *Element) {
 	v := g.vertices.get(int(id))
 	var d digest
 	if e != nil {
-		sum := sha256.Sum256(fmt.Appendf(nil, "%d %v %q %q %s %v", e.ID, e.Inputs, e.Pipe, e.Operator, e.Fields, e.Used))
+		sum := sha256.Sum256(fmt.Appendf(nil, "%d %v %q %q %s %v %t", e.ID, e.Inputs, e.Pipe, e.Operator, e.Fields, e.Used, e.PerTask))
 		_, _ = binary.Decode(sum[:], binary.BigEndian, d[:])
 	}
 	for i := range g.sum {

@@ -16,6 +16,14 @@ type Plan struct {
 	Start Graph
 	// Times has the time that each rule took, in the order in which they were first tried.
 	Times []Timing
+	// Configs has the configuration of each step. The flow sets it, outside the proof.
+	Configs []Config
+}
+
+// Config is what a step is submitted with.
+type Config struct {
+	Name       string
+	Properties map[string]string
 }
 
 // Timing is the time that was spent on one rule, whether or not it fired.

@@ -7,7 +7,13 @@ import (
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/rules"
+	"github.com/weir/weir/platform"
 )
+
+// Connector returns the platform on which flows run by default.
+func Connector() platform.Connector {
+	return platform.Connector{Name: "local", Planner: plan.RegistrySet{Registries: []plan.Registry{Registry()}}, Run: Run}
+}
 
 // Registry returns the rules that plan for one process.
 func Registry() plan.Registry {

@@ -1,0 +1,52 @@
+package weir
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/platform"
+)
+
+// Platform says where the flow runs, and with which registries it is planned. The default is local.Connector().
+func Platform(connector platform.Connector) Option {
+	return setting(func(s *settings) { s.connector = connector })
+}
+
+// Rules adds rules to each of the platform's registries.
+func Rules(rules ...plan.Rule) Option {
+	return setting(func(s *settings) { s.rules = append(s.rules, rules...) })
+}
+
+// Properties go into the configuration of every step, over those of the platform's connector.
+func Properties(properties map[string]string) Option {
+	return setting(func(s *settings) { s.properties = maps.Clone(properties) })
+}
+
+// OnPlan has a function called with the plan of each run, before any record is read. Its error fails the run.
+func OnPlan(planned func(*plan.Plan) error) Option {
+	return setting(func(s *settings) { s.onPlan = planned })
+}
+
+// Registries returns those that plan the flow.
+func (f *Flow) Registries() plan.RegistrySet {
+	set := f.connector.Planner.With(f.rules...)
+	if !f.optimize {
+		return set.Map(plan.Registry.WithoutOptional)
+	}
+	return set
+}
+
+// configure adds to a plan what depends on the taps and the properties, and so is no part of its proof.
+func (f *Flow) configure(p *plan.Plan) {
+	steps := p.Graph.Steps()
+	for i := range steps {
+		config := plan.Config{Name: f.name, Properties: map[string]string{}}
+		if len(steps) > 1 {
+			config.Name = fmt.Sprintf("%s (%d/%d)", f.name, i+1, len(steps))
+		}
+		maps.Copy(config.Properties, f.connector.Properties)
+		maps.Copy(config.Properties, f.properties)
+		p.Configs = append(p.Configs, config)
+	}
+}
