@@ -317,3 +317,14 @@ func TestValuesThatAClosureKeepsStayValid(t *testing.T) {
 		}
 	}
 }
+
+func TestAggregateOfStringsOverOneGiantKey(t *testing.T) {
+	greatest := op.Aggregate(
+		func(r numbered) (string, error) { return fmt.Sprintf("%0200d", r.N), nil },
+		func(a, b string) string { return max(a, b) },
+		func(s string) (struct{ Most string }, error) { return struct{ Most string }{s[195:]}, nil })
+	numbers := weir.NewPipe("numbers").Each(op.Set("key", "0"))
+	for _, grouped := range []*weir.Pipe{numbers.GroupBy(), numbers.GroupBy("key")} {
+		weirtest.Expect(t, grouped.Every(greatest), []struct{ Most string }{{"29999"}}, upTo(30_000), weir.BatchSize(500), weir.Memory(1<<20))
+	}
+}

@@ -66,7 +66,7 @@ func TestSelectorsAroundAClosure(t *testing.T) {
 		{grouped.Each(toD, weir.In(tuple.Values), weir.Out(tuple.Swap)), "c,d 3,20"},
 	} {
 		got := asCSV(t, c.pipe, weirtest.Input("in", []struct{ A, B, C int }{{1, 2, 3}}))
-		if got != c.want && !(strings.Contains(got, "closure_pipes_test.go:") && strings.HasSuffix(got, c.want)) {
+		if isMistake := strings.Contains(got, "closure_pipes_test.go:") && strings.HasSuffix(got, c.want); got != c.want && !isMistake {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}

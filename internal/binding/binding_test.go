@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"reflect"
 	"runtime"
 	"strings"
@@ -262,5 +263,37 @@ func TestDescribeShowsEqualValuesAlike(t *testing.T) {
 	got := binding.Of[record]().Describe(record{at, decimal.New(150, 2), nil, 17, []string{"a"}})
 	if want := `{at: 2026-03-01T08:30:00Z, price: 1.5, note: null, n: 17, tags: ["a"]}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestStringsAreCopiedWhereverTheyLie(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	declared := binding.Of[struct{ S *string }]()
+	reader, buffer := declared.InOrder().NewReader(), make([]byte, 1<<16)
+	for range 200 {
+		for i := range buffer {
+			buffer[i] = byte(random.Uint32())
+		}
+		b, at := tuple.NewBatch(tuple.Fields{{Type: tuple.String}}, nil), 10
+		b.Reset(random.IntN(300))
+		column, want := b.Columns[0], make([]*string, b.Len)
+		for row := range b.Len {
+			size := []int{0, 5, 32, 48, 48, 150}[random.IntN(6)]
+			if column.Strings[row] = tuple.View(buffer[at : at+size]); size == 48 {
+				column.Strings[row] = strings.Clone(column.Strings[row]) // These tend to be neighbours on the heap.
+			}
+			if at = max(0, at+size+random.IntN(5)-1); random.IntN(9) == 0 {
+				column.SetNull(row)
+			} else {
+				want[row] = new(string([]byte(column.Strings[row])))
+			}
+		}
+		got := reader.Read(b, &tuple.Faults{})
+		clear(buffer)
+		for row := range got {
+			if !reflect.DeepEqual(got[row].S, want[row]) {
+				t.Fatalf("row %d differs", row)
+			}
+		}
 	}
 }

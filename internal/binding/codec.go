@@ -145,13 +145,7 @@ func writeBools(from cells, to *tuple.Column, row int) {
 	}
 }
 
-func readStrings(r *reading, from *tuple.Column, to cells) {
-	for row, s := range from.Strings[:to.count] {
-		if !from.IsNull(row) {
-			*(*string)(to.at(row)) = r.keep(s)
-		}
-	}
-}
+func readStrings(r *reading, from *tuple.Column, to cells) { r.keep(from, to) }
 
 func writeStrings(from cells, to *tuple.Column, row int) {
 	for i := range from.count {
@@ -161,11 +155,12 @@ func writeStrings(from cells, to *tuple.Column, row int) {
 
 // readBytes gives slices with no spare capacity, so that an append cannot reach a neighbour.
 func readBytes(r *reading, from *tuple.Column, to cells) {
+	r.keep(from, to)
 	for row, s := range from.Strings[:to.count] {
-		if cell := (*[]byte)(to.at(row)); s == "" || from.IsNull(row) {
-			*cell = []byte{}
+		if cell := to.at(row); s == "" || from.IsNull(row) {
+			*(*[]byte)(cell) = []byte{}
 		} else {
-			*cell = tuple.ViewBytes(r.keep(s))
+			*(*[]byte)(cell) = tuple.ViewBytes(*(*string)(cell))
 		}
 	}
 }

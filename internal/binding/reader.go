@@ -3,7 +3,6 @@ package binding
 import (
 	"fmt"
 	"reflect"
-	"strings"
 	"unsafe"
 
 	"github.com/weir/weir/tuple"
@@ -49,24 +48,7 @@ type reading struct {
 	member *member
 	field  string
 	faults *tuple.Faults
-	// piece is a Builder because that is the one way to get memory that has not been zeroed.
-	piece  strings.Builder
-	copied int64
-}
-
-// Pieces grow to a size at which allocating them costs little beside filling them.
-const leastPiece, mostPiece = 1 << 10, 256 << 10
-
-// keep returns a copy of s that is never overwritten.
-func (r *reading) keep(s string) string {
-	if r.piece.Cap()-r.piece.Len() < len(s) {
-		size := max(len(s), min(2*r.piece.Cap(), mostPiece), leastPiece)
-		r.piece.Reset()
-		r.piece.Grow(size)
-	}
-	r.copied += int64(len(s))
-	r.piece.WriteString(s)
-	return r.piece.String()[r.piece.Len()-len(s):]
+	keeper
 }
 
 func (r *reading) doesNotFit(from *tuple.Column, row int) {

@@ -13,20 +13,20 @@ type slice[T any] struct {
 	staged []T
 }
 
-func (s *slice[T]) take(_ context.Context, records []T) error {
+func (s *slice[T]) Take(_ context.Context, records []T) error {
 	s.staged = append(s.staged, records...)
 	return nil
 }
 
-func (*slice[T]) end() error { return nil }
-func (s *slice[T]) commit()  { *s.target = s.staged }
+func (*slice[T]) End() error { return nil }
+func (s *slice[T]) Commit()  { *s.target = s.staged }
 
 type callback[T any] struct {
 	place usercode.Place
 	call  func(T) error
 }
 
-func (c callback[T]) take(ctx context.Context, records []T) error {
+func (c callback[T]) Take(ctx context.Context, records []T) error {
 	err := c.place.Call(func() (err error) {
 		for i := 0; i < len(records) && err == nil && ctx.Err() == nil; i++ {
 			err = c.call(records[i])
@@ -39,8 +39,8 @@ func (c callback[T]) take(ctx context.Context, records []T) error {
 	return context.Cause(ctx)
 }
 
-func (callback[T]) end() error { return nil }
-func (callback[T]) commit()    {}
+func (callback[T]) End() error { return nil }
+func (callback[T]) Commit()    {}
 
 // consumer feeds a function that ranges over the records.
 type consumer[T any] struct {
@@ -70,7 +70,7 @@ func startConsumer[T any](place usercode.Place, consume func(iter.Seq[T]) error)
 	return c
 }
 
-func (c *consumer[T]) take(ctx context.Context, records []T) error {
+func (c *consumer[T]) Take(ctx context.Context, records []T) error {
 	select {
 	case c.batches <- slices.Clone(records):
 		return nil
@@ -81,10 +81,10 @@ func (c *consumer[T]) take(ctx context.Context, records []T) error {
 	}
 }
 
-func (c *consumer[T]) end() error {
+func (c *consumer[T]) End() error {
 	close(c.batches)
 	<-c.done
 	return c.err
 }
 
-func (*consumer[T]) commit() {}
+func (*consumer[T]) Commit() {}

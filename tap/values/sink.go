@@ -40,11 +40,11 @@ type sink[T any] struct {
 
 // destination takes one run's records, from one goroutine at a time.
 type destination[T any] interface {
-	// take must not keep the slice.
-	take(ctx context.Context, records []T) error
-	// end follows the last records, also of a run that fails.
-	end() error
-	commit()
+	// Take must not keep the slice.
+	Take(ctx context.Context, records []T) error
+	// End follows the last records, also of a run that fails.
+	End() error
+	Commit()
 }
 
 func newSink[T any](isNil bool, start func() destination[T]) tap.Sink {
@@ -73,7 +73,7 @@ func (s *sink[T]) Stage(_ context.Context, staging tap.Staging) (tap.Output, err
 		return nil, err
 	}
 	to := s.start()
-	return &output[T]{reading: reading, to: to, end: sync.OnceValue(to.end)}, nil
+	return &output[T]{reading: reading, to: to, end: sync.OnceValue(to.End)}, nil
 }
 
 type output[T any] struct {
@@ -93,7 +93,7 @@ func (o *output[T]) NewWriter() (tap.Writer, error) {
 func (o *output[T]) Prepare(context.Context) error { return o.end() }
 
 func (o *output[T]) Commit(context.Context) error {
-	o.to.commit()
+	o.to.Commit()
 	return nil
 }
 
@@ -125,7 +125,7 @@ func (w *writer[T]) Flush(ctx context.Context) error {
 	o.taking.Lock()
 	defer o.taking.Unlock()
 	if o.failure == nil && len(w.held) > 0 {
-		o.failure = o.to.take(ctx, w.held)
+		o.failure = o.to.Take(ctx, w.held)
 	}
 	w.held = w.held[:0]
 	return o.failure
