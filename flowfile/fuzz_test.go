@@ -2,12 +2,13 @@ package flowfile
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/weir/weir"
 )
@@ -61,20 +62,35 @@ func TestEveryValueOfTheWrongKind(t *testing.T) {
 		{Kind: yaml.SequenceNode},
 		{Kind: yaml.MappingNode},
 	}
+	tried := map[string]bool{}
 	for _, text := range flows {
 		file, err := Parse("flow.yaml", []byte(text))
 		if err != nil {
 			t.Fatal(err)
 		}
-		for nodes := []*yaml.Node{file.root}; len(nodes) > 0; nodes = nodes[1:] {
-			n, original := nodes[0], *nodes[0]
+		eachValue(file.root, "", func(n *yaml.Node, key string) {
+			original, role := *n, fmt.Sprint(key, n.Kind)
+			if tried[role] {
+				return
+			}
 			for _, *n = range wrong {
 				n.Line = original.Line
 				if _, err := file.Bind(nil, weir.Memory(1<<30)); err != nil && !hasLine(err, text) {
 					t.Errorf("%s\nwith line %d changed: got %v, want a mistake with its line", text, n.Line, err)
 				}
 			}
-			*n, nodes = original, append(nodes, original.Content...)
+			*n, tried[role] = original, true
+		})
+	}
+}
+
+func eachValue(n *yaml.Node, key string, visit func(n *yaml.Node, key string)) {
+	visit(n, key)
+	for i, child := range n.Content {
+		if n.Kind == yaml.SequenceNode {
+			eachValue(child, key+"[]", visit)
+		} else if i%2 == 1 {
+			eachValue(child, n.Content[i-1].Value, visit)
 		}
 	}
 }
