@@ -132,7 +132,7 @@ func (t *tally) add(v Value) {
 		if t.distinct == nil {
 			t.distinct = map[string]bool{}
 		}
-		t.distinct[Record{"": v}.key([]string{""})] = true
+		t.distinct[identity([]Value{asKey(v)})] = true
 	case "min", "max":
 		if exact(v); t.extreme == nil || compare(v, t.extreme) < 0 == (t.Function == "min") {
 			t.extreme = v

@@ -69,14 +69,14 @@ func compareSink(want *stream, got *memorySink) error {
 	}
 	wanted := mapped(want.rows, func(r row) loss { return loss{record: r.only(want.used)} })
 	if len(got.records) != len(wanted) {
-		return difference("wrong records", wanted, got.records)
+		return difference("wrong records", want.used, wanted, got.records)
 	}
 	for start, end := 0, 0; start < len(wanted); start = end {
 		for end < len(wanted) && want.rows[end].rank == want.rows[start].rank {
 			end++
 		}
-		if err := difference("wrong order", wanted[start:end], got.records[start:end]); err != nil {
-			if anywhere := difference("wrong records", wanted, got.records); anywhere != nil {
+		if err := difference("wrong order", want.used, wanted[start:end], got.records[start:end]); err != nil {
+			if anywhere := difference("wrong records", want.used, wanted, got.records); anywhere != nil {
 				return anywhere
 			}
 			return fmt.Errorf("from record %d: %w", start+1, err)
@@ -97,7 +97,11 @@ func (e *Expected) compareTraps(traps map[string]*memorySink) error {
 		}
 	}
 	for _, pipe := range slices.Sorted(maps.Keys(e.losses)) {
-		if err := difference("wrong bad records", mapped(e.losses[pipe], loss.asJSON), got[pipe]); err != nil {
+		all := Record{}
+		for _, r := range slices.Concat(got[pipe], mapped(e.losses[pipe], func(l loss) Record { return l.record })) {
+			maps.Copy(all, r)
+		}
+		if err := difference("wrong bad records", all.names(), mapped(e.losses[pipe], loss.asJSON), got[pipe]); err != nil {
 			return fmt.Errorf("pipe %s: %w", pipe, err)
 		}
 	}
@@ -135,13 +139,13 @@ func isApproximate(v Value) bool {
 	return is
 }
 
-// difference describes how two lists of records differ, apart from their order.
-func difference(kind string, want []loss, got []Record) error {
-	identify := func(r Record) string { return fmt.Sprint(r.names(), r.identity(r.names())) }
+// difference describes how two lists of records differ, apart from their order. names are all that any has.
+func difference(kind string, names []string, want []loss, got []Record) error {
+	identify := func(r Record) string { return r.identity(names) }
 	counts := map[string]int{}
 	var loose []loss
 	for _, w := range want {
-		if w.partial || slices.ContainsFunc(slices.Collect(maps.Values(w.record)), isApproximate) {
+		if w.partial || slices.ContainsFunc(names, func(name string) bool { return isApproximate(w.record[name]) }) {
 			loose = append(loose, w)
 		} else {
 			counts[identify(w.record)]++

@@ -84,7 +84,13 @@ func (s *stream) use(names []string) {
 func (s *stream) uses(name string) bool { return slices.Contains(s.used, name) }
 
 func (s *stage) emit(r Record, rank int) {
-	if s.rows = append(s.rows, row{r, rank}); len(s.rows) > s.mostRows {
+	s.rows = append(s.rows, row{r, rank})
+	s.afford(len(s.rows))
+}
+
+// afford gives up on more records than would keep the case quick. Wide ones count for more.
+func (s *stage) afford(records int) {
+	if records*(1+len(s.used)/24) > s.mostRows {
 		giveUp("a stream is too long")
 	}
 }
@@ -156,9 +162,9 @@ func (c *Case) Interpret() (*Expected, error) {
 
 // mostRows bounds the streams of a case.
 func (c *Case) mostRows() int {
-	most := 600
+	most := 200
 	for _, s := range c.Sources {
-		most += 3 * len(s.Records)
+		most += 2 * len(s.Records)
 	}
 	return most
 }

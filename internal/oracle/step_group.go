@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/weir/weir"
@@ -160,6 +161,9 @@ func (o Group) interpret(s *stage) {
 			}
 		}
 		for _, r := range results {
+			if o.Mode == Window {
+				maps.Copy(r, o.keyOf(group))
+			}
 			s.emit(r, 0)
 		}
 	}

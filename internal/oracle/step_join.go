@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/weir/weir"
@@ -58,7 +59,8 @@ func (d side) needs(in *stream, used []string) []string {
 
 // joinTo returns a new record with this side's values after those so far.
 func (d side) joinTo(sofar Record, in *stream, r Record) Record {
-	joined := sofar.only(sofar.names())
+	joined := make(Record, len(sofar)+len(in.used))
+	maps.Copy(joined, sofar)
 	for _, name := range in.used {
 		if !d.shared || !slices.Contains(d.by, name) {
 			joined[d.prefix+name] = r[name]
@@ -66,7 +68,15 @@ func (d side) joinTo(sofar Record, in *stream, r Record) Record {
 			joined[name] = r[name]
 		}
 	}
-	return joined
+	return d.withKeysOut(joined)
+}
+
+// withKeysOut changes shared keys to how keys come out.
+func (d side) withKeysOut(r Record) Record {
+	if d.shared {
+		maps.Copy(r, r.asKey(d.by))
+	}
+	return r
 }
 
 func (o Join) paired(in []*stream) tuple.Fields {
@@ -100,12 +110,14 @@ func (o Join) interpret(s *stage) {
 		}
 	}
 	matched, tried := map[int]bool{}, 0
-	for _, l := range s.in[0].rows {
-		left, others := l.only(s.needed), candidates[l.key(o.By)]
-		if tried += len(others); tried > 4*s.mostRows {
-			giveUp("a join has too many pairs")
-		}
-		pairs, partners, good := o.match(s.in[1], left, others)
+	others := mapped(s.in[0].rows, func(l row) []int { return candidates[l.key(o.By)] })
+	for _, some := range others {
+		tried += len(some)
+	}
+	s.afford(tried)
+	for at, l := range s.in[0].rows {
+		left := l.only(s.needed)
+		pairs, partners, good := o.match(s.in[1], left, others[at])
 		if !good {
 			s.reject(left)
 			continue
@@ -117,7 +129,7 @@ func (o Join) interpret(s *stage) {
 		case o.is(weir.SemiJoin, weir.AntiJoin):
 			pairs = keptIf(o.is(weir.SemiJoin) == (len(pairs) > 0), left)
 		case len(pairs) == 0:
-			pairs = keptIf(o.is(weir.LeftJoin, weir.OuterJoin), left)
+			pairs = keptIf(o.is(weir.LeftJoin, weir.OuterJoin), right.withKeysOut(left))
 		}
 		for _, pair := range pairs {
 			s.emit(pair, 0)

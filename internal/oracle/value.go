@@ -64,22 +64,39 @@ func (r Record) hasNull(names []string) bool {
 func (r Record) asKey(names []string) Record {
 	key := r.only(names)
 	for name, v := range key {
-		if exact(v) == 0.0 {
-			key[name] = 0.0
-		}
+		key[name] = asKey(v)
 	}
 	return key
 }
 
 // key is equal for two records only if those values are equal as keys.
-func (r Record) key(names []string) string { return r.asKey(names).identity(names) }
+func (r Record) key(names []string) string {
+	return identity(mapped(names, func(name string) Value { return asKey(r[name]) }))
+}
+
+func asKey(v Value) Value {
+	if exact(v) == 0.0 {
+		return 0.0
+	}
+	return v
+}
 
 // identity is equal for two records only if nothing tells those values apart.
 func (r Record) identity(names []string) string {
-	var b []byte
-	for _, name := range names {
-		if r[name] != nil {
-			shown := toText(r[name])
+	return identity(mapped(names, func(name string) Value { return r[name] }))
+}
+
+func identity(values []Value) string {
+	b := make([]byte, 0, 256)
+	for _, v := range values {
+		switch v := v.(type) {
+		case nil:
+		case Decimal:
+			b = v.Digits.Append(b, 16)
+		case float64:
+			b = strconv.AppendFloat(b, v, 'x', -1, 64)
+		default:
+			shown := toText(v)
 			b = append(append(strconv.AppendInt(b, int64(len(shown)), 10), ':'), shown...)
 		}
 		b = append(b, ',')
