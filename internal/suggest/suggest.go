@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -19,12 +20,23 @@ func Nearest(name string, known []string) string {
 
 func closest(name string, known []string) (nearest string, edits int) {
 	for i, candidate := range known {
-		d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		d := distance(name, candidate)
 		if i == 0 || d < edits {
 			nearest, edits = candidate, d
 		}
 	}
 	return nearest, edits
+}
+
+// distance counts two swapped letters as one edit. It looks only at the start of a long name, as its time is quadratic.
+func distance(a, b string) int {
+	const most = 100
+	a, b = strings.ToLower(a[:min(len(a), most)]), strings.ToLower(b[:min(len(b), most)])
+	edits := levenshtein.ComputeDistance(a, b)
+	if edits == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return edits
 }
 
 // Unknown reports that there is no such kind of thing ("field", "key") by that name, and what was probably meant.
