@@ -212,6 +212,7 @@ func (f *Flow) planListed(ctx context.Context) (*plan.Plan, error) {
 		}
 		graph.Replace(graph.Element(s.element), plan.Source{Fields: s.input.Fields()})
 	}
+	graph.Settings.MixedFormats = f.mixesFormats()
 	planned, err := f.Registries().Make(ctx, graph)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,8 @@ import (
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/platform"
+	"github.com/weir/weir/scheme"
+	"github.com/weir/weir/tap"
 )
 
 // Platform says where the flow runs, and with which registries it is planned. The default is local.Connector().
@@ -49,4 +51,52 @@ func (f *Flow) configure(p *plan.Plan) {
 		maps.Copy(config.Properties, f.properties)
 		p.Configs = append(p.Configs, config)
 	}
+	if !f.connector.Distributed {
+		return
+	}
+	for _, e := range p.Graph.Sorted() {
+		if kind, purpose := f.passFor(e); purpose != "" {
+			p.Auxiliary = append(p.Auxiliary, plan.Pass{Kind: kind, Element: e.ID, Purpose: purpose})
+		}
+	}
+}
+
+// passFor returns the auxiliary pass that an element needs on a cluster. It has no purpose if there is none.
+func (f *Flow) passFor(e *plan.Element) (kind plan.PassKind, purpose string) {
+	switch operator := e.Operator.(type) {
+	case plan.Source:
+		if surveyor, is := f.sourceNamed(e.Pipe).scheme().(scheme.Surveyor); is {
+			return plan.Survey, surveyor.Survey()
+		}
+	case plan.Shuffle:
+		if operator.Route == plan.ByRange {
+			return plan.Sample, "find the bounds of the partitions"
+		}
+	case plan.Sink:
+		if serial, is := f.sinks[operator.Index].tap.(tap.Serial); is && serial.IsOneFile() {
+			return plan.Concatenate, "make one file of the tasks' parts"
+		}
+	}
+	return "", ""
+}
+
+// scheme is nil for an open source that is not files.
+func (s *source) scheme() scheme.Scheme {
+	if encoded, is := s.input.(tap.Encoded); is {
+		return encoded.Scheme()
+	}
+	return nil
+}
+
+// mixesFormats reports whether the open sources of a flow for a cluster are of more than one format.
+func (f *Flow) mixesFormats() bool {
+	formats := map[string]bool{}
+	for _, s := range f.sources {
+		format := ""
+		if s.scheme() != nil {
+			format = s.scheme().Extension()
+		}
+		formats[format] = true
+	}
+	return f.connector.Distributed && len(formats) > 1
 }

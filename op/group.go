@@ -120,6 +120,8 @@ type BoundBuffer struct {
 	Fields tuple.Fields
 	// Leading, if not 0, promises that it looks at only so many records of each group.
 	Leading int
+	// KeepsKeys promises that an output field with a key's name has that key's value.
+	KeepsKeys bool
 	// Reads lists the input fields that it needs for the output fields in use.
 	Reads func(used []bool) []int
 	// Start returns the kernel for one worker, which need fill only the fields in use.

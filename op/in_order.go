@@ -70,8 +70,9 @@ func InOrder(aggregators ...Aggregator) Buffer {
 			}
 		}
 		return BoundBuffer{
-			Fields: folds.Fields,
-			Reads:  func(used []bool) []int { return append(folds.Reads(used), keys...) },
+			Fields:    folds.Fields,
+			KeepsKeys: true,
+			Reads:     func(used []bool) []int { return append(folds.Reads(used), keys...) },
 			Start: func(w Worker, used []bool) (BufferKernel, error) {
 				f := &orderedFolder{keys: keys, folds: folds.InUse(used), output: tuple.NewBatch(folds.Fields, used)}
 				for _, fold := range f.folds {

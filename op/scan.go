@@ -31,8 +31,9 @@ func Scan(aggregators ...Aggregator) Buffer {
 			folds.Each, folds.Fields = append(folds.Each, fold), append(folds.Fields, a.FoldedFields(bound.results)...)
 		}
 		return BoundBuffer{
-			Fields: folds.Fields,
-			Reads:  func(used []bool) []int { return append(folds.Reads(used), tuple.Marked(used[:len(fields)])...) },
+			Fields:    folds.Fields,
+			KeepsKeys: true,
+			Reads:     func(used []bool) []int { return append(folds.Reads(used), tuple.Marked(used[:len(fields)])...) },
 			Start: func(w Worker, used []bool) (BufferKernel, error) {
 				s := &scanner{passed: tuple.Marked(used[:len(fields)]), output: tuple.NewBatch(folds.Fields, used)}
 				for _, fold := range folds.InUse(used) {

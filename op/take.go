@@ -14,7 +14,7 @@ func Take(n int) Buffer {
 		b.Err = fmt.Errorf("take needs a count of 0 or more, not %d", n)
 	}
 	b.Bind = func(fields tuple.Fields, _ []int) (BoundBuffer, error) {
-		return BoundBuffer{Fields: fields, Leading: n, Reads: tuple.Marked, Start: func(_ Worker, used []bool) (BufferKernel, error) {
+		return BoundBuffer{Fields: fields, Leading: n, KeepsKeys: true, Reads: tuple.Marked, Start: func(_ Worker, used []bool) (BufferKernel, error) {
 			taken := tuple.NewBatch(fields, used)
 			var rows []int32
 			return func(in Groups, out BufferOutput) error {

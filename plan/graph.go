@@ -28,6 +28,8 @@ type Settings struct {
 	Debug      op.DebugLevel
 	// Trapped names the sources and pipes that have a trap, in order.
 	Trapped []string
+	// MixedFormats is true if the sources are not all of one format. Only plans for a cluster are told.
+	MixedFormats bool
 }
 
 // AnyPipe stands in Trapped for all the sources and pipes that are not named.
@@ -119,6 +121,7 @@ func (g *Graph) Bypass(id, instead ID) {
 // Put stores an element in place of any with its ID, and removes whatever that leaves with no consumer.
 func (g *Graph) Put(e Element) {
 	old := g.Element(e.ID)
+	g.last = max(g.last, e.ID)
 	g.store(e.ID, &e)
 	for _, input := range e.Inputs {
 		if v := g.vertices.get(int(input)); !slices.Contains(v.consumers, e.ID) {
@@ -162,5 +165,6 @@ func (g *Graph) store(id ID, e *Element) {
 
 // Hash covers structure, operators, types and settings, but not paths or places.
 func (g *Graph) Hash() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%x %d %d %q %x", g.sum, g.Settings.Assertions, g.Settings.Debug, g.Settings.Trapped, g.stepsSum)))
+	s := g.Settings
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%x %d %d %q %t %x", g.sum, s.Assertions, s.Debug, s.Trapped, s.MixedFormats, g.stepsSum)))
 }

@@ -18,7 +18,26 @@ type Plan struct {
 	Times []Timing
 	// Configs has the configuration of each step. The flow sets it, outside the proof.
 	Configs []Config
+	// Auxiliary lists the passes that a cluster makes apart from the steps. The flow sets it too.
+	Auxiliary []Pass
 }
+
+// Pass is work that a cluster does for one element, before or after the steps that hold it.
+type Pass struct {
+	Kind    PassKind
+	Element ID
+	Purpose string
+}
+
+// PassKind is what a Pass does.
+type PassKind string
+
+// The kinds of pass.
+const (
+	Survey      PassKind = "survey" // reads a source, so that each of its splits can then be read alone
+	Sample      PassKind = "sample" // finds the bounds of a shuffle by range
+	Concatenate PassKind = "gather" // makes one file of what a sink's tasks wrote
+)
 
 // Config is what a step is submitted with.
 type Config struct {

@@ -27,6 +27,12 @@ type Declarer interface {
 	Declared() []tuple.Declaration
 }
 
+// Surveyor is a Scheme whose files a cluster may have to read once before its tasks can each read a split alone.
+type Surveyor interface {
+	// Survey says what that reading is for, or is "" if none is needed.
+	Survey() string
+}
+
 // Probe is what a Scheme is asked to open.
 type Probe struct {
 	// Files has at least one file.

@@ -198,6 +198,9 @@ func (t *FileTap) validateSinkOptions() error {
 	return nil
 }
 
+// IsOneFile implements Serial.
+func (t *FileTap) IsOneFile() bool { return !t.isFolder() }
+
 // isFolder reports whether the tap, as a sink, writes part files.
 func (t *FileTap) isFolder() bool { return strings.HasSuffix(filepath.ToSlash(t.paths[0]), "/") }
 

@@ -35,6 +35,8 @@ func (l *fileListing) Open(ctx context.Context) (Input, error) {
 	return in, nil
 }
 
+func (in *fileInput) Scheme() scheme.Scheme { return in.listing.scheme }
+
 func (in *fileInput) probe(ctx context.Context) error {
 	l, probed := in.listing, in.listing.probed()
 	if err := checkKeys(probed); err != nil {

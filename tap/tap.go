@@ -53,6 +53,11 @@ type Input interface {
 	Close() error
 }
 
+// Encoded is an Input of files in one scheme.
+type Encoded interface {
+	Scheme() scheme.Scheme
+}
+
 // Sink is a tap that can be written.
 type Sink interface {
 	Tap
@@ -66,6 +71,11 @@ type Sink interface {
 // Records that agree in those fields keep any order that the flow gave them.
 type Clustered interface {
 	ClusterBy() []string
+}
+
+// Serial is a Sink that may be one stream of bytes, which the tasks of a cluster cannot write side by side.
+type Serial interface {
+	IsOneFile() bool
 }
 
 // Typed is a Sink that takes only certain fields, so that others are a mistake in the flow.

@@ -1,7 +1,7 @@
 // Package rows stores records one after another, for the operators that keep, sort or spill them.
 //
 // A row is its length in four bytes, a bit for each null, and its values. A string is its length, in one byte or in
-// five, and its bytes. Rows never outlast their run, so the format has no version.
+// five, and its bytes. Package native writes rows to files, so a change to them needs a new version there.
 package rows
 
 import (

@@ -7,13 +7,10 @@ var OneStep = plan.Partitioner("one-step", plan.PartitionSteps, func(g *plan.Gra
 	if g.Steps() != nil {
 		return nil
 	}
-	return []plan.Step{{}}
+	return []plan.Step{{Elements: plan.Match{Elements: g.Sorted()}.IDs()}}
 })
 
-// OneNode makes the one step one node, as a platform with shared memory needs no shuffle.
-var OneNode = plan.Partitioner("one-node", plan.PartitionNodes, func(g *plan.Graph) []plan.Step {
-	if steps := g.Steps(); len(steps) != 1 || steps[0].Nodes != nil {
-		return nil
-	}
-	return []plan.Step{{Nodes: []plan.Node{{}}}}
+// OneNode makes each step one node, as a platform with shared memory needs no shuffle.
+var OneNode = cuttingNodes("one-node", func(g *plan.Graph, step []*plan.Element) []plan.Node {
+	return []plan.Node{newNode(g, plan.Process, plan.Match{Elements: step}.IDs())}
 })

@@ -6,22 +6,26 @@ import (
 	"github.com/weir/weir/plan"
 )
 
-// OrderPipelines cuts the one node into a pipeline for each source and for each element that accumulates records,
+// OrderPipelines cuts each node into a pipeline for each input and for each element that accumulates records,
 // in an order in which they can run one after another.
 //
 // A join streams its left side only once its right side is complete. Where that cannot be, because both come from one
 // stream, the join is deferred: it stores its left side, and its own pipeline joins it. So a branch that splits and
 // rejoins reads its source once, and nothing ever waits.
 var OrderPipelines = plan.Partitioner("order-pipelines", plan.PartitionPipelines, func(g *plan.Graph) []plan.Step {
-	if steps := g.Steps(); len(steps) != 1 || len(steps[0].Nodes) != 1 || steps[0].Nodes[0].Pipelines != nil {
+	steps := g.CloneSteps()
+	if len(steps) == 0 || len(steps[0].Nodes) == 0 || steps[0].Nodes[0].Pipelines != nil {
 		return nil
 	}
-	s := newSchedule(g)
-	var node plan.Node
-	for len(s.ready) > 0 {
-		node.Pipelines = append(node.Pipelines, s.next())
+	for _, step := range steps {
+		for i := range step.Nodes {
+			node := &step.Nodes[i]
+			for s := newSchedule(g, node); len(s.ready) > 0; {
+				node.Pipelines = append(node.Pipelines, s.next())
+			}
+		}
 	}
-	return []plan.Step{{Nodes: []plan.Node{node}}}
+	return steps
 })
 
 // stream is a pipeline that has yet to be given its turn.
@@ -38,15 +42,24 @@ type schedule struct {
 	unfed, unbuilt map[plan.ID]int
 }
 
-func newSchedule(g *plan.Graph) *schedule {
+func newSchedule(g *plan.Graph, node *plan.Node) *schedule {
 	s := &schedule{streams: map[plan.ID]*stream{}, unfed: map[plan.ID]int{}, unbuilt: map[plan.ID]int{}}
-	for _, e := range slices.Backward(g.Sorted()) {
-		if len(e.Inputs) > 0 && !accumulates(e) {
-			continue
+	inNode := map[plan.ID]bool{}
+	var heads []plan.ID
+	for _, input := range slices.Backward(node.Inputs) {
+		heads = append(heads, input.From)
+	}
+	for _, id := range node.Elements {
+		if inNode[id] = true; accumulates(g.Element(id)) {
+			heads = append(heads, id)
 		}
-		from := follow(g, e.ID)
-		if s.streams[e.ID] = from; len(e.Inputs) == 0 {
+	}
+	for i, head := range heads {
+		from := follow(g, head, inNode)
+		if s.streams[head] = from; i < len(node.Inputs) {
 			s.ready = append(s.ready, from)
+		} else {
+			from.Once = shuffleOf(g.Input(g.Element(head))).Route == plan.Gather
 		}
 		for _, id := range from.feeds {
 			s.unfed[id]++
@@ -66,18 +79,21 @@ func accumulates(e *plan.Element) bool {
 	return false
 }
 
-func follow(g *plan.Graph, head plan.ID) *stream {
+func follow(g *plan.Graph, head plan.ID, inNode map[plan.ID]bool) *stream {
 	s := &stream{Pipeline: plan.Pipeline{Head: head}}
 	reached, passed := map[plan.ID]bool{}, map[plan.ID]bool{}
 	var visit func(from plan.ID)
 	visit = func(from plan.ID) {
 		for _, id := range g.Consumers(from) {
+			if !inNode[id] {
+				continue
+			}
 			e := g.Element(id)
 			_, isJoin := e.Operator.(plan.Join)
 			if isJoin && e.Inputs[1] == from {
 				s.builds = append(s.builds, id)
 			}
-			if streams := !accumulates(e) || isJoin && e.Inputs[0] == from; streams && !passed[id] {
+			if streams := !accumulates(e) && !e.EndsNode() || isJoin && e.Inputs[0] == from; streams && !passed[id] {
 				if passed[id] = true; isJoin {
 					s.probes = append(s.probes, id)
 				}

@@ -80,6 +80,13 @@ func (f *format) Extension() string { return "." + f.name }
 
 func (f *format) Declared() []tuple.Declaration { return f.Fields }
 
+func (f *format) Survey() string {
+	if f.Quote == NoQuote {
+		return ""
+	}
+	return "find which splits start inside quotes"
+}
+
 func (f *format) String() string {
 	d := f.settings.Describe(f.name)
 	d.Add(len(f.Fields) > 0, "fields=%v", f.Fields)

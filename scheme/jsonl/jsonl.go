@@ -46,6 +46,13 @@ func (f *format) Extension() string { return ".jsonl" }
 
 func (f *format) Declared() []tuple.Declaration { return f.declared }
 
+func (f *format) Survey() string {
+	if len(f.declared) > 0 {
+		return ""
+	}
+	return "find the fields and their types"
+}
+
 func (f *format) Validate() error {
 	for _, d := range f.declared {
 		if d.Path != "" && slices.Contains(pathOf(d), "") {
