@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -248,4 +249,9 @@ func TestMistakesInClosuresNameTheirLines(t *testing.T) {
 		}
 		wantWords(t, err, c.line+":", c.want)
 	}
+}
+
+func TestAClosureThatEndsItsGoroutineFailsTheFlow(t *testing.T) {
+	_, err := weirtest.Try[numbered](t, weir.NewPipe("numbers").Each(op.Check(func(numbered) error { runtime.Goexit(); return nil })), upTo(1))
+	wantWords(t, err, "ended its goroutine")
 }

@@ -92,10 +92,12 @@ func (p *pipeline) holders() int {
 }
 
 func (p *pipeline) work(from head) {
-	w := newWorker(p)
+	w, returned := newWorker(p), false
 	defer func() {
 		if cause := recover(); cause != nil {
 			p.fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+		} else if !returned {
+			p.fail(errors.New("a closure ended its goroutine, as runtime.Goexit and testing's Fatal do: return an error instead"))
 		}
 		p.fail(w.cleanUp())
 	}()
@@ -118,6 +120,7 @@ func (p *pipeline) work(from head) {
 	if p.fail(err); !p.failed() && p.ctx.Err() == nil {
 		p.fail(w.finish())
 	}
+	returned = true
 }
 
 // unlessEnough returns err, unless it only says that the pipeline has all the records that it needs.
