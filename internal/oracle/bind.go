@@ -63,7 +63,7 @@ func (c *Case) Bind(s Settings) *Binding {
 		b.pipes[p.Name] = b.pipe(p)
 	}
 	for _, sink := range c.Sinks {
-		to := &memorySink{notNull: sink.NotNull}
+		to := &memorySink{described: sink}
 		bound.sinks, bound.Options = append(bound.sinks, to), append(bound.Options, weir.Sink(b.pipes[sink.From], to))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Traps)) {

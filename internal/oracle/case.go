@@ -47,6 +47,8 @@ type Sink struct {
 	From string
 	// NotNull, if set, names a field without which the sink cannot write a record.
 	NotNull string
+	// ClusterBy names fields whose records the sink needs together, as a partitioned folder does.
+	ClusterBy []string
 }
 
 // Trap has a max in Records or in Percent, or else the default.

@@ -67,6 +67,9 @@ func compareSink(want *stream, got *memorySink) error {
 	if !slices.Equal(got.fields, want.fields) {
 		return mismatch("wrong fields", "got %s, want %s", got.fields, want.fields)
 	}
+	if err := got.orderClusters(); err != nil {
+		return err
+	}
 	wanted := mapped(want.rows, func(r row) loss { return loss{record: r.only(want.used)} })
 	if len(got.records) != len(wanted) {
 		return difference("wrong records", want.used, wanted, got.records)

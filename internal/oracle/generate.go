@@ -165,6 +165,9 @@ func (g *generator) sink(from string) {
 	if g.chance(5) {
 		s.NotNull = oneOf(g.random, g.streams[from].used...)
 	}
+	if g.chance(10) {
+		s.ClusterBy = someOf(g.random, namesOf(g.streams[from].fields, hasOrder), g.between(1, 2))
+	}
 	g.Sinks = append(g.Sinks, s)
 }
 
@@ -177,8 +180,9 @@ func (g *generator) withTraps(c *Case) *Case {
 	}
 	for _, name := range slices.Sorted(maps.Keys(want.losses)) {
 		lost := int64(len(want.losses[name]))
+		percent := min(lost*100/max(want.entered[name], 1)+g.Int64N(2), 100)
 		if g.chance(40) {
-			c.Traps[name] = oneOf(g.random, Trap{}, Trap{}, Trap{Records: &lost}, Trap{Records: new(max(lost-1, 0))}, Trap{Percent: new(g.Int64N(101))})
+			c.Traps[name] = oneOf(g.random, Trap{}, Trap{}, Trap{Records: &lost}, Trap{Records: new(max(lost-1, 0))}, Trap{Percent: &percent}, Trap{Percent: &percent})
 		}
 	}
 	if g.chance(30) {

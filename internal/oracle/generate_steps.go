@@ -12,15 +12,18 @@ import (
 // steps returns a step that may fit a stream, or a few that belong together.
 func (g *generator) steps(in *stream) []Step {
 	switch n := g.IntN(100); {
-	case n < 25:
+	case n < 22:
 		return []Step{g.computation(in)}
-	case n < 33:
+	case n < 28:
 		return []Step{g.projection(in)}
-	case n < 41:
+	case n < 37:
 		return []Step{g.extraction(in)}
-	case n < 47:
+	case n < 40:
+		array := Set{g.target(in), inventor{g.random, in.fields}.value(2, is(tuple.JSON))}
+		return []Step{array, Explode{array.Name, g.target(in)}}
+	case n < 49:
 		return []Step{g.closure(in)}
-	case n < 58:
+	case n < 59:
 		return g.ordering(in)
 	case n < 80:
 		return []Step{g.grouping(in)}

@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/weir/weir/tuple"
@@ -123,8 +122,10 @@ func (s *stage) run() {
 
 // Expected is what a case must give.
 type Expected struct {
-	sinks  []*stream
-	losses map[string][]loss
+	sinks []*stream
+	// losses and entered are by the name of the source or pipe.
+	losses  map[string][]loss
+	entered map[string]int64
 	// The flow must fail if a pipe is untrapped or overLimit, or a total overflowed.
 	untrapped, overLimit []string
 	overflowed           bool
@@ -135,7 +136,7 @@ func (e *Expected) Fails() bool { return e.overflowed || len(e.untrapped)+len(e.
 
 // Interpret works out the results. Its error is an [Undecided].
 func (c *Case) Interpret() (*Expected, error) {
-	e := &Expected{losses: map[string][]loss{}}
+	e := &Expected{losses: map[string][]loss{}, entered: map[string]int64{}}
 	return e, attempt(func() {
 		stages := c.stages()
 		for _, s := range stages[len(stages)-len(c.Sinks):] {
@@ -187,7 +188,7 @@ func (c *Case) stages() (stages []*stage) {
 		named[p.Name] = last
 	}
 	for _, s := range c.Sinks {
-		add(s.From, writing{notNull: s.NotNull}, named.all([]string{s.From})...)
+		add(s.From, writing{sink: s}, named.all([]string{s.From})...)
 	}
 	return stages
 }
@@ -208,6 +209,7 @@ func (e *Expected) judge(c *Case, name string, stages []*stage) {
 		trap, trapped = c.Traps["*"]
 	}
 	lost, entered := int64(len(e.losses[name])), int64(len(stages[0].rows)+len(stages[0].losses))
+	e.entered[name] = entered
 	var over bool
 	switch {
 	case !trapped:
@@ -220,7 +222,7 @@ func (e *Expected) judge(c *Case, name string, stages []*stage) {
 		over = true
 	case lost >= entered:
 		if over = true; !slices.ContainsFunc(stages, (*stage).lostAll) {
-			giveUp(Undecided(fmt.Sprintf("%s made more records than entered it, and lost as many", name)))
+			giveUp("a pipe made more records than entered it, and lost as many")
 		}
 	}
 	if over {

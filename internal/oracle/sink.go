@@ -3,6 +3,7 @@ package oracle
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,7 +13,7 @@ import (
 
 // memorySink keeps what one run writes. It is its own Output.
 type memorySink struct {
-	notNull   string
+	described Sink
 	fields    tuple.Fields
 	flushing  sync.Mutex
 	records   []Record
@@ -22,6 +23,7 @@ type memorySink struct {
 func (*memorySink) String() string                   { return "memory" }
 func (*memorySink) Logic() string                    { return "memory" }
 func (*memorySink) ValidateSink() error              { return nil }
+func (m *memorySink) ClusterBy() []string            { return m.described.ClusterBy }
 func (m *memorySink) NewWriter() (tap.Writer, error) { return &writer{sink: m}, nil }
 func (*memorySink) Prepare(context.Context) error    { return nil }
 func (*memorySink) Abort(context.Context) error      { return nil }
@@ -36,6 +38,17 @@ func (m *memorySink) Commit(context.Context) error {
 	return nil
 }
 
+// orderClusters puts whole clusters in order, as they may come in any.
+func (m *memorySink) orderClusters() error {
+	by := m.ClusterBy()
+	runs := slices.Compact(mapped(m.records, func(r Record) string { return r.key(by) }))
+	if count := len(runs); len(slices.Compact(slices.Sorted(slices.Values(runs)))) < count {
+		return mismatch("wrong order", "records that agree in %v are not together", by)
+	}
+	slices.SortStableFunc(m.records, func(a, b Record) int { return compareBy(by, a, b) })
+	return nil
+}
+
 type writer struct {
 	sink *memorySink
 	held []Record
@@ -47,7 +60,7 @@ func (w *writer) Write(b *tuple.Batch, faults *tuple.Faults) error {
 		for i, f := range w.sink.fields {
 			r[f.Name] = load(b.Columns[i], row)
 		}
-		if w.sink.notNull != "" && r[w.sink.notNull] == nil {
+		if name := w.sink.described.NotNull; name != "" && r[name] == nil {
 			faults.Add(row, errors.New("the sink takes no null there"))
 		} else {
 			w.held = append(w.held, r)

@@ -41,12 +41,19 @@ func isReadable(r Record, used []string) bool {
 type writing struct {
 	passing
 	unbuilt
-	notNull string
+	sink Sink
 }
 
 func (w writing) interpret(s *stage) {
-	require(w.notNull == "" || s.uses(w.notNull))
-	s.each(func(r Record) ([]Record, bool) { return []Record{r}, w.notNull == "" || r[w.notNull] != nil })
+	notNull := w.sink.NotNull
+	require(notNull == "" || s.uses(notNull))
+	s.each(func(r Record) ([]Record, bool) { return []Record{r}, notNull == "" || r[notNull] != nil })
+	if by := w.sink.ClusterBy; len(by) > 0 {
+		checkOrder(s.fields, by)
+		const rank = "rank in the cluster"
+		ranked := mapped(s.rows, func(r row) row { return row{Record: r.with(rank, int64(r.rank))} })
+		s.rows = sorted(ranked, slices.Concat(by, []string{rank}))
+	}
 }
 
 type merging struct {
