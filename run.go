@@ -3,7 +3,6 @@ package weir
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/weir/weir/internal/exec"
@@ -86,8 +85,8 @@ func (f *Flow) listedJob(ctx context.Context) (tap.Job, error) {
 
 func (f *Flow) run(ctx context.Context, stats *Stats) (err error) {
 	defer f.Close()
-	if f.connector.Run == nil {
-		return fmt.Errorf("running on %s is not available yet, so nothing was run: weir explain --platform %[1]s shows the plan", f.connector.Name)
+	if err := f.CanRun(); err != nil {
+		return err
 	}
 	job, err := f.listedJob(ctx)
 	if err != nil {

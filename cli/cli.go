@@ -45,7 +45,7 @@ func execute(ctx context.Context) (status int) {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), statusCommand())
+	root.AddCommand(runCommand(), statusCommand(), explainCommand())
 
 	// Errors from before this are about the arguments.
 	understood := false

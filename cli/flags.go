@@ -24,7 +24,7 @@ var assertionLevels = map[string]op.AssertionLevel{"none": op.NoAssertions, "val
 func addFlowFlags(command *cobra.Command) *flowFlags {
 	f := &flowFlags{params: map[string]string{}, assertions: op.StrictAssertions}
 	command.Args = oneFlow
-	command.Flags().VarP(flagFunc(f.setParameter), "param", "p", "give a parameter its value, as `NAME=VALUE`; may be repeated")
+	command.Flags().VarP(pairsFlag(f.params), "param", "p", "give a parameter its value, as `NAME=VALUE`; may be repeated")
 	command.Flags().Var(flagFunc(f.setAssertions), "assertions", "check assertions up to this `LEVEL`: none, valid or strict (default strict)")
 	return f
 }
@@ -41,13 +41,15 @@ func oneFlow(command *cobra.Command, args []string) error {
 	return nil
 }
 
-func (f *flowFlags) setParameter(pair string) error {
-	name, value, found := strings.Cut(pair, "=")
-	if !found || name == "" {
-		return errors.New("write NAME=VALUE")
+func pairsFlag(values map[string]string) flagFunc {
+	return func(pair string) error {
+		name, value, found := strings.Cut(pair, "=")
+		if !found || name == "" {
+			return errors.New("write NAME=VALUE")
+		}
+		values[name] = value
+		return nil
 	}
-	f.params[name] = value
-	return nil
 }
 
 func (f *flowFlags) setAssertions(name string) error {

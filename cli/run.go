@@ -18,10 +18,11 @@ import (
 
 type runner struct {
 	*flowFlags
-	force, dryRun, quiet, noOptimize bool
-	workers                          int
-	memory, splitSize                int64
-	temp, statsFile                  string
+	planning             *planFlags
+	force, dryRun, quiet bool
+	workers              int
+	memory, splitSize    int64
+	temp, statsFile      string
 }
 
 func runCommand() *cobra.Command {
@@ -33,7 +34,7 @@ func runCommand() *cobra.Command {
 		Example: "  weir run hits.yaml -p out=reports --memory 2GB",
 		RunE:    func(command *cobra.Command, args []string) error { return r.run(command.Context(), args[0]) },
 	}
-	r.flowFlags = addFlowFlags(command)
+	r.flowFlags, r.planning = addFlowFlags(command), addPlanFlags(command)
 	flags := command.Flags()
 	flags.BoolVar(&r.force, "force", false, "run the flow even if it is up to date")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "check the flow and say whether it would run, but write no output")
@@ -42,7 +43,6 @@ func runCommand() *cobra.Command {
 	flags.Var(sizeFlag(&r.memory), "memory", "spill to disk beyond this `SIZE`, such as 256MB (default: half of the memory)")
 	flags.Var(sizeFlag(&r.splitSize), "split-size", "give a worker this `SIZE` of input at a time (default: the format's choice)")
 	flags.StringVar(&r.temp, "temp", "", "put spill files in this `FOLDER` (default: the system's)")
-	flags.BoolVar(&r.noOptimize, "no-optimize", false, "plan without the optional rules; the results are the same")
 	flags.StringVar(&r.statsFile, "stats", "", "write the run's figures to this `FILE` as JSON, also if it fails")
 	return command
 }
@@ -67,8 +67,8 @@ func (r *runner) run(ctx context.Context, path string) error {
 }
 
 func (r *runner) runFlow(ctx context.Context, path string) (weir.Stats, error) {
-	flow, err := r.bind(path, weir.Force(r.force), weir.Workers(r.workers), weir.Memory(r.memory),
-		weir.SplitSize(r.splitSize), weir.Temp(r.temp), weir.Optimize(!r.noOptimize))
+	flow, err := r.bind(path, append(r.planning.options(), weir.Force(r.force), weir.Workers(r.workers), weir.Memory(r.memory),
+		weir.SplitSize(r.splitSize), weir.Temp(r.temp), weir.OnPlan(r.planning.writeProof))...)
 	if err != nil {
 		return weir.Stats{Name: flowfile.DefaultName(path), Status: weir.Failed}, err
 	}
@@ -79,6 +79,10 @@ func (r *runner) runFlow(ctx context.Context, path string) (weir.Stats, error) {
 		return weir.Stats{Name: flow.Name(), Status: weir.Skipped}, nil
 	}
 	stats, err := flow.Run(ctx)
+	if stats.Status == weir.Skipped && r.planning.proofFile != "" {
+		defer flow.Close()
+		err = r.plan(ctx, flow)
+	}
 	if err == nil {
 		fmt.Fprint(r.summaries(), summary(stats))
 	}
@@ -88,11 +92,14 @@ func (r *runner) runFlow(ctx context.Context, path string) (weir.Stats, error) {
 // rehearse finds the mistakes that a run would find before its first record, and says what it would do.
 func (r *runner) rehearse(ctx context.Context, flow *weir.Flow) error {
 	defer flow.Close()
+	if err := flow.CanRun(); err != nil {
+		return err
+	}
 	reason, err := flow.Stale(ctx)
 	if err != nil {
 		return err
 	}
-	if _, err := flow.Plan(ctx); err != nil {
+	if err := r.plan(ctx, flow); err != nil {
 		return err
 	}
 	verdict := "up to date"
@@ -103,6 +110,15 @@ func (r *runner) rehearse(ctx context.Context, flow *weir.Flow) error {
 	}
 	fmt.Fprintln(r.summaries(), printable(flow.Name()+": "+verdict))
 	return nil
+}
+
+// plan plans a flow that will not run.
+func (r *runner) plan(ctx context.Context, flow *weir.Flow) error {
+	planned, err := flow.Plan(ctx)
+	if err != nil {
+		return err
+	}
+	return r.planning.writeProof(planned)
 }
 
 func (r *runner) summaries() io.Writer {

@@ -1,0 +1,120 @@
+package explain
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/weir/weir/plan"
+)
+
+// JSONVersion is the version of the format that JSON writes, which docs/planner.md describes.
+const JSONVersion = 1
+
+type planJSON struct {
+	Version   int           `json:"version"`
+	Registry  string        `json:"registry"`
+	Hash      string        `json:"hash"`
+	Steps     []stepJSON    `json:"steps"`
+	Auxiliary []passJSON    `json:"auxiliary"`
+	Elements  []elementJSON `json:"elements"`
+	Rules     []string      `json:"rules"`
+}
+
+type stepJSON struct {
+	Name       string            `json:"name"`
+	After      []int             `json:"after"`
+	Properties map[string]string `json:"properties"`
+	Nodes      []nodeJSON        `json:"nodes"`
+}
+
+type nodeJSON struct {
+	Role        plan.Role    `json:"role"`
+	Pipelines   []streamJSON `json:"pipelines"`
+	Accumulated []streamJSON `json:"accumulated"`
+}
+
+// streamJSON is one of a node's inputs, with all that it reaches there.
+type streamJSON struct {
+	Input    plan.ID   `json:"input"`
+	Elements []plan.ID `json:"elements"`
+}
+
+type passJSON struct {
+	Kind    plan.PassKind `json:"kind"`
+	Element plan.ID       `json:"element"`
+	Purpose string        `json:"purpose"`
+}
+
+type elementJSON struct {
+	ID       plan.ID     `json:"id"`
+	Operator string      `json:"operator"`
+	Inputs   []plan.ID   `json:"inputs,omitempty"`
+	Pipe     string      `json:"pipe"`
+	Place    string      `json:"place,omitempty"`
+	Fields   []fieldJSON `json:"fields"`
+}
+
+type fieldJSON struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	Used bool   `json:"used"`
+}
+
+// JSON shows a plan for programs.
+func JSON(p *plan.Plan) string {
+	v := newView(p)
+	shown := planJSON{Version: JSONVersion, Registry: p.Proof.Registry, Hash: v.g.Hash(), Auxiliary: []passJSON{}}
+	shown.Rules, _ = applied(p.Proof)
+	for s, step := range v.g.Steps() {
+		config := v.config(s)
+		shown.Steps = append(shown.Steps, stepJSON{Name: config.Name, After: v.after(s), Properties: config.Properties})
+		for n, node := range step.Nodes {
+			shown.Steps[s].Nodes = append(shown.Steps[s].Nodes, v.nodeJSON(node, location{s, n}))
+		}
+	}
+	for _, pass := range p.Auxiliary {
+		shown.Auxiliary = append(shown.Auxiliary, passJSON(pass))
+	}
+	for _, e := range v.g.Sorted() {
+		element := elementJSON{ID: e.ID, Operator: Describe(e), Inputs: e.Inputs, Pipe: e.Pipe, Place: e.Place.String(), Fields: []fieldJSON{}}
+		for i, f := range e.Fields {
+			element.Fields = append(element.Fields, fieldJSON{Name: f.Name, Type: f.Type.String(), Used: e.Used[i]})
+		}
+		shown.Elements = append(shown.Elements, element)
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(shown) // It holds only strings and whole numbers.
+	return out.String()
+}
+
+func (v view) nodeJSON(node plan.Node, here location) nodeJSON {
+	shown := nodeJSON{Role: node.Role, Accumulated: []streamJSON{}}
+	for _, input := range inputsInTurn(node) {
+		stream := streamJSON{Input: input.From, Elements: v.reached(input, here)}
+		if input.Accumulated {
+			shown.Accumulated = append(shown.Accumulated, stream)
+		} else {
+			shown.Pipelines = append(shown.Pipelines, stream)
+		}
+	}
+	return shown
+}
+
+// reached lists the elements of a node that an input leads to, nearest first. An accumulated one ends at its join.
+func (v view) reached(input plan.Input, here location) []plan.ID {
+	found, seen := []plan.ID{input.From}, map[plan.ID]bool{}
+	for i := 0; i < len(found); i++ {
+		if _, isJoin := v.g.Element(found[i]).Operator.(plan.Join); isJoin && input.Accumulated {
+			continue
+		}
+		for _, id := range v.g.Consumers(found[i]) {
+			if v.in[id] == here && !seen[id] {
+				seen[id], found = true, append(found, id)
+			}
+		}
+	}
+	return found[1:]
+}

@@ -1,0 +1,119 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/plan"
+)
+
+// Text shows a plan for people: its steps, its auxiliary passes, and the rules that made it.
+func Text(p *plan.Plan) string {
+	var out strings.Builder
+	nodes := 0
+	for _, step := range p.Graph.Steps() {
+		nodes += len(step.Nodes)
+	}
+	fmt.Fprintf(&out, "%s and %s, planned by the registry %s\n\n%s", counted(len(p.Graph.Steps()), "step"), counted(nodes, "node"), p.Proof.Registry, Steps(p))
+	if len(p.Auxiliary) > 0 {
+		out.WriteString("\nauxiliary passes\n")
+	}
+	for _, pass := range p.Auxiliary {
+		fmt.Fprintf(&out, "  %s for #%d, to %s\n", pass.Kind, pass.Element, pass.Purpose)
+	}
+	out.WriteString("\nrules applied\n")
+	names, counts := applied(p.Proof)
+	for _, name := range names {
+		if out.WriteString("  " + name); counts[name] > 1 {
+			fmt.Fprintf(&out, ", %d times", counts[name])
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// applied lists a proof's rules in the order of their first use.
+func applied(proof plan.Proof) (names []string, counts map[string]int) {
+	counts = map[string]int{}
+	for _, step := range proof.Steps {
+		if counts[step.Rule]++; counts[step.Rule] == 1 {
+			names = append(names, step.Rule)
+		}
+	}
+	return names, counts
+}
+
+// Steps shows a plan's steps and nodes, with what each input passes through. An element takes the records of the line
+// before it, unless it names its inputs. Where streams meet, the rest is listed under the last.
+func Steps(p *plan.Plan) string {
+	v := newView(p)
+	var out strings.Builder
+	for s, step := range v.g.Steps() {
+		if out.WriteString(v.stepTitle(s)); len(v.after(s)) > 0 {
+			out.WriteString(", after " + list("step ", v.after(s)))
+		}
+		out.WriteByte('\n')
+		properties := v.config(s).Properties
+		for _, name := range slices.Sorted(maps.Keys(properties)) {
+			fmt.Fprintf(&out, "  %s\n", printable(name+" = "+properties[name]))
+		}
+		for n, node := range step.Nodes {
+			fmt.Fprintf(&out, "  %s\n", nodeTitle(n, node))
+			v.writeNode(&out, node, location{s, n})
+		}
+	}
+	return out.String()
+}
+
+func (v view) writeNode(out *strings.Builder, node plan.Node, here location) {
+	inputs, under := inputsInTurn(node), map[plan.ID]int{}
+	for i, input := range inputs {
+		under[input.From] = i
+	}
+	listed := make([][]*plan.Element, len(inputs))
+	for _, id := range node.Elements {
+		e := v.g.Element(id)
+		for _, input := range e.Inputs {
+			under[id] = max(under[id], under[input])
+		}
+		listed[under[id]] = append(listed[under[id]], e)
+	}
+	for i, input := range inputs {
+		kind := "pipeline"
+		if input.Accumulated {
+			kind = "accumulated"
+		}
+		if from := v.in[input.From]; from.step != here.step {
+			kind += fmt.Sprintf(" from #%d in step %d", input.From, from.step+1)
+		} else if from != here {
+			kind += fmt.Sprintf(" from #%d in node %d", input.From, from.node+1)
+		}
+		fmt.Fprintf(out, "    %s\n", kind)
+		before := input.From
+		for _, e := range listed[i] {
+			fmt.Fprintf(out, "      %-4s %s", fmt.Sprint("#", e.ID), Describe(e))
+			if len(e.Inputs) > 1 || len(e.Inputs) == 1 && e.Inputs[0] != before {
+				out.WriteString("  <- " + list("#", e.Inputs))
+			}
+			before = e.ID
+			out.WriteByte('\n')
+		}
+	}
+}
+
+func list[T int | plan.ID](prefix string, numbers []T) string {
+	each := make([]string, len(numbers))
+	for i, n := range numbers {
+		each[i] = fmt.Sprint(prefix, n)
+	}
+	return strings.Join(each, ", ")
+}
