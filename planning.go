@@ -1,13 +1,16 @@
 package weir
 
 import (
+	"context"
 	"fmt"
 	"maps"
 
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/proof"
 	"github.com/weir/weir/platform"
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tap"
+	"github.com/weir/weir/tuple"
 )
 
 // Platform says where the flow runs, and with which registries it is planned. The default is local.Connector().
@@ -45,6 +48,45 @@ func (f *Flow) Registries() plan.RegistrySet {
 		return set.Map(plan.Registry.WithoutOptional)
 	}
 	return set
+}
+
+// Verify replays a proof, and returns the plan that it proves. It opens the sources to learn their fields, but consults
+// no statistics, so the proof holds for data of any size.
+func (f *Flow) Verify(ctx context.Context, claimed *proof.Document) (*plan.Plan, error) {
+	if err := f.list(ctx); err != nil {
+		return nil, err
+	}
+	start, err := f.openStart(ctx)
+	if err != nil {
+		return nil, err
+	}
+	proved, err := proof.Verify(ctx, claimed, start, f.Registries())
+	if err == nil {
+		f.configure(proved)
+	}
+	return proved, err
+}
+
+// openStart opens the listed sources, and returns the graph that plans start from.
+func (f *Flow) openStart(ctx context.Context) (plan.Graph, error) {
+	fields := map[string]tuple.Fields{}
+	for _, s := range f.sources {
+		if err := s.open(ctx); err != nil {
+			return plan.Graph{}, fmt.Errorf("source %q: %w", s.name, err)
+		}
+		fields[s.name] = s.input.Fields()
+	}
+	return f.startWith(fields, f.mixesFormats()), nil
+}
+
+// startWith returns the graph that plans start from, given the fields of each source. It touches no tap.
+func (f *Flow) startWith(fields map[string]tuple.Fields, mixedFormats bool) plan.Graph {
+	graph := f.graph
+	for _, s := range f.sources {
+		graph.Replace(graph.Element(s.element), plan.Source{Fields: fields[s.name]})
+	}
+	graph.Settings.MixedFormats = mixedFormats
+	return graph
 }
 
 // configure adds to a plan what depends on the taps and the properties, and so is no part of its proof.

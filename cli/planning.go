@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"encoding/json"
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir"
 	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/proof"
 	"github.com/weir/weir/platform"
 	"github.com/weir/weir/platform/hadoop"
 	"github.com/weir/weir/platform/local"
@@ -58,9 +59,10 @@ func (p *planFlags) writeProof(planned *plan.Plan) error {
 	if p.proofFile == "" {
 		return nil
 	}
-	content, err := json.MarshalIndent(planned.Proof, "", "  ")
+	var content bytes.Buffer
+	err := proof.Of(planned).Write(&content)
 	if err == nil {
-		err = writeResult(p.proofFile, append(content, '\n'))
+		err = writeResult(p.proofFile, content.Bytes())
 	}
 	if err != nil {
 		return fmt.Errorf("writing the proof: %w", err)

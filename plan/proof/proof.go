@@ -2,12 +2,10 @@
 package proof
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/weir/weir/plan"
 )
@@ -46,15 +44,6 @@ func (d *Document) Write(w io.Writer) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(d)
-}
-
-// WriteFile writes the proof to a file, in place of any of that name.
-func (d *Document) WriteFile(path string) error {
-	var content bytes.Buffer
-	if err := d.Write(&content); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content.Bytes(), 0o666)
 }
 
 // Read reads a proof, without checking it.
