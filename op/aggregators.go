@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/expr"
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/tuple"
 )
@@ -107,11 +108,11 @@ func Lead[S expr.Source](name string, value S) Aggregator {
 }
 
 func aggregator(name, function string, argument *expr.Expr, bind func(tuple.Fields) (Fold, error)) Aggregator {
-	a := Aggregator{Label: fmt.Sprintf("%q = %s()", name, function), Bind: bind, Folded: []string{name}, Results: []string{name}}
+	a := Aggregator{Label: fmt.Sprintf("%s = %s()", label.Name(name), function), Bind: bind, Folded: []string{name}, Results: []string{name}}
 	if argument == nil {
 		return a
 	}
-	a.Label, a.Err = fmt.Sprintf("%q = %s(%s)", name, function, argument), argument.Err()
+	a.Label, a.Err = fmt.Sprintf("%s = %s(%s)", label.Name(name), function, argument), argument.Err()
 	field, isField := argument.AsField()
 	if !isField {
 		field = tuple.Hidden(name)
@@ -146,7 +147,9 @@ var (
 func Call[S expr.Source](name string, call S) Aggregator {
 	e := expr.From(call)
 	function, arguments, isCall := e.AsCall()
-	wrong := func(err error) Aggregator { return Aggregator{Label: fmt.Sprintf("%q = %s", name, e), Err: err} }
+	wrong := func(err error) Aggregator {
+		return Aggregator{Label: fmt.Sprintf("%s = %s", label.Name(name), e), Err: err}
+	}
 	switch {
 	case e.Err() != nil:
 		return wrong(e.Err())

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/weir/weir/expr"
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/tuple"
 )
 
 // Set computes a field, in place of any of that name.
 func Set[S expr.Source](name string, value S) Function {
 	e := expr.From(value)
-	return Function{Label: fmt.Sprintf("set %q = %s", name, e), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: fmt.Sprintf("set %s = %s", label.Name(name), e), Bind: func(arguments tuple.Fields) (Bound, error) {
 		var replaced tuple.Type
 		if at := arguments.Index(name); at >= 0 {
 			replaced = arguments[at].Type

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
 )
@@ -12,7 +13,7 @@ import (
 // Split cuts a string field at each separator, and sets the parts as string fields.
 // Another number of parts than of names is a bad record, and a null input gives nulls.
 func Split(field, separator string, names ...string) Function {
-	return Function{Label: fmt.Sprintf("split %q at %q into %q", field, separator, names), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: fmt.Sprintf("split %s at %q into %s", label.Name(field), separator, label.List(names)), Bind: func(arguments tuple.Fields) (Bound, error) {
 		if separator == "" || len(names) == 0 {
 			return Bound{}, errors.New("a split needs a separator, and a name for each part")
 		}
@@ -59,7 +60,7 @@ func splitColumn(field, separator string, input *tuple.Column, parts *tuple.Batc
 // Concat sets a string field to some fields as text, with a separator between them and nothing for null.
 // With no fields, it uses all.
 func Concat(name, separator string, fields ...string) Function {
-	return Function{Label: fmt.Sprintf("concat %q with %q as %q", fields, separator, name), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: fmt.Sprintf("concat %s with %q as %s", label.List(fields), separator, label.Name(name)), Bind: func(arguments tuple.Fields) (Bound, error) {
 		positions, err := namedOrAll(arguments, fields)
 		return Bound{Results: tuple.Fields{{Name: name, Type: tuple.String}}, Takes: positions, Start: func(Worker, []bool) (Kernel, error) {
 			results := []*tuple.Column{tuple.NewColumn(tuple.String)}

@@ -5,12 +5,13 @@ import (
 	"fmt"
 
 	"github.com/weir/weir/internal/jsonscan"
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/tuple"
 )
 
 // Tokenize gives one record for each non-empty match of an RE2 pattern in a string field, with the match set as as.
 func Tokenize(field, pattern, as string) Function {
-	return Function{Label: fmt.Sprintf("tokenize %q %q as %q", field, pattern, as), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: fmt.Sprintf("tokenize %s %s as %s", label.Name(field), label.Pattern(pattern), label.Name(as)), Bind: func(arguments tuple.Fields) (Bound, error) {
 		at, compiled, err := bindPattern(arguments, field, pattern)
 		return Bound{Results: tuple.Fields{{Name: as, Type: tuple.String}}, Takes: []int{at}, Always: true, Start: func(Worker, []bool) (Kernel, error) {
 			matcher := compiled.NewMatcher()
@@ -22,7 +23,7 @@ func Tokenize(field, pattern, as string) Function {
 // Explode gives one record for each element of a json array, with the element set as as.
 // Null gives no record, and anything else that is not an array is a bad record.
 func Explode(field, as string) Function {
-	return Function{Label: fmt.Sprintf("explode %q as %q", field, as), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: fmt.Sprintf("explode %s as %s", label.Name(field), label.Name(as)), Bind: func(arguments tuple.Fields) (Bound, error) {
 		at, err := findTyped(arguments, field, tuple.JSON)
 		return Bound{Results: tuple.Fields{{Name: as, Type: tuple.JSON}}, Takes: []int{at}, Always: true, CanFail: true, Start: func(Worker, []bool) (Kernel, error) {
 			return splitKernel(at, tuple.JSON, func(dst []string, s string) ([]string, error) {
@@ -93,7 +94,7 @@ func markJSONNulls(c *tuple.Column) {
 
 // Unpivot gives one record for each of some fields of one type, which are dropped. Its name and value are appended.
 func Unpivot(fields []string, name, value string) Function {
-	return Function{Label: fmt.Sprintf("unpivot %q as %q, %q", fields, name, value), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: fmt.Sprintf("unpivot %s as %s, %s", label.List(fields), label.Name(name), label.Name(value)), Bind: func(arguments tuple.Fields) (Bound, error) {
 		positions, err := arguments.FindAll(fields)
 		if err != nil {
 			return Bound{}, err

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/tuple"
 )
 
 // WhereNotNull keeps the records in which none of some fields is null. With no fields, it looks at all.
 func WhereNotNull(fields ...string) Function {
-	return Function{Label: fmt.Sprintf("filter not null %q", fields), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: "filter not null " + label.List(fields), Bind: func(arguments tuple.Fields) (Bound, error) {
 		positions, err := namedOrAll(arguments, fields)
 		return Bound{Takes: positions, Always: true, Start: func(Worker, []bool) (Kernel, error) {
 			var rows []int32
@@ -29,7 +30,7 @@ func WhereNotNull(fields ...string) Function {
 // AssertNotNull makes a record bad if one of some fields is null. With no fields, it looks at all.
 // Its level is ValidAssertions.
 func AssertNotNull(fields ...string) Function {
-	return Function{Label: fmt.Sprintf("assert not null %q", fields), Assertion: ValidAssertions, Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: "assert not null " + label.List(fields), Assertion: ValidAssertions, Bind: func(arguments tuple.Fields) (Bound, error) {
 		positions, err := namedOrAll(arguments, fields)
 		return Bound{Takes: positions, Always: true, CanFail: true, Start: func(Worker, []bool) (Kernel, error) {
 			var faults tuple.Faults

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/internal/regex"
 	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/tuple"
@@ -14,7 +15,11 @@ import (
 // Parse searches a string field with an RE2 pattern, and sets each named group as a field: a string, unless it is
 // declared. A group that took no part is null, as are all of them for a null input. No match is a bad record.
 func Parse(field, pattern string, declared ...tuple.Declaration) Function {
-	return Function{Label: fmt.Sprintf("parse %q %q %v", field, pattern, declared), Bind: func(arguments tuple.Fields) (Bound, error) {
+	described := fmt.Sprintf("parse %s %s", label.Name(field), label.Pattern(pattern))
+	for _, d := range declared {
+		described += fmt.Sprint(", ", d)
+	}
+	return Function{Label: described, Bind: func(arguments tuple.Fields) (Bound, error) {
 		at, compiled, err := bindPattern(arguments, field, pattern)
 		if err != nil {
 			return Bound{}, err

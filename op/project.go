@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/tuple"
 )
 
 // Keep chooses fields, in that order.
 func Keep(names ...string) Function {
-	return Function{Label: fmt.Sprintf("keep %q", names), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: "keep " + label.List(names), Bind: func(arguments tuple.Fields) (Bound, error) {
 		kept, err := arguments.FindAll(names)
 		return copies(arguments, kept), err
 	}}
@@ -18,7 +20,7 @@ func Keep(names ...string) Function {
 
 // Drop removes fields.
 func Drop(names ...string) Function {
-	return Function{Label: fmt.Sprintf("drop %q", names), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: "drop " + label.List(names), Bind: func(arguments tuple.Fields) (Bound, error) {
 		dropped, err := arguments.FindAll(names)
 		return copies(arguments, slices.DeleteFunc(arguments.Positions(), func(i int) bool { return slices.Contains(dropped, i) })), err
 	}}
@@ -34,7 +36,11 @@ func Identity() Function {
 // Rename gives fields new names, in place and all at once, so that two may swap. It maps old names to new ones.
 func Rename(names map[string]string) Function {
 	names = maps.Clone(names)
-	return Function{Label: fmt.Sprintf("rename %q", names), Bind: func(arguments tuple.Fields) (Bound, error) {
+	var pairs []string
+	for _, old := range slices.Sorted(maps.Keys(names)) {
+		pairs = append(pairs, label.Name(old)+" to "+label.Name(names[old]))
+	}
+	return Function{Label: "rename " + strings.Join(pairs, ", "), Bind: func(arguments tuple.Fields) (Bound, error) {
 		if _, err := arguments.FindAll(slices.Sorted(maps.Keys(names))); err != nil {
 			return Bound{}, err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/internal/sortkey"
 	"github.com/weir/weir/tuple"
 )
@@ -12,7 +13,7 @@ import (
 // Sample keeps all the records of about that fraction of the keys. A hash chooses them, so they are the same in
 // every run with that seed. With no keys, it uses all of the fields.
 func Sample(fraction float64, seed int64, keys ...string) Function {
-	return Function{Label: fmt.Sprintf("sample %v of %q seed %d", fraction, keys, seed), Bind: func(arguments tuple.Fields) (Bound, error) {
+	return Function{Label: fmt.Sprintf("sample %v of %s seed %d", fraction, label.List(keys), seed), Bind: func(arguments tuple.Fields) (Bound, error) {
 		if !(fraction >= 0 && fraction <= 1) {
 			return Bound{}, fmt.Errorf("a sample's fraction must be from 0 to 1, not %v", fraction)
 		}

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tuple"
 )
@@ -43,9 +44,9 @@ func (s Shuffle) String() string {
 	case s.InPlace && s.Route == Gather:
 		return "already in one task"
 	case s.InPlace:
-		return fmt.Sprintf("already partitioned by %q", s.Keys)
+		return "already partitioned by " + label.List(s.Keys)
 	case s.Route == ByHash || s.Route == ByRange:
-		return fmt.Sprintf("shuffle by %s of %q", s.Route, s.Keys)
+		return fmt.Sprintf("shuffle by %s of %s", s.Route, label.List(s.Keys))
 	case s.Route == Gather:
 		return "gather in one task"
 	case s.Route == Replicate:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/internal/sortkey"
 	"github.com/weir/weir/op"
 	"github.com/weir/weir/tuple"
@@ -30,7 +31,7 @@ type Member struct {
 func (m Member) String() string { return m.Operation.String() }
 
 func (g GroupBy) String() string {
-	return fmt.Sprintf("group by %q sort %q %q", g.Keys, g.Order, g.Members)
+	return fmt.Sprintf("group by %s sort %s %q", label.List(g.Keys), label.List(g.Order), g.Members)
 }
 
 // Every applies an operation to the groups of the GroupBy before it. A rule fuses the two.
@@ -68,10 +69,10 @@ type Aggregate struct {
 func (a Aggregate) String() string {
 	described := "aggregate by " + a.Keys.String()
 	if a.Extra != "" {
-		described += fmt.Sprintf(" and %q", a.Extra)
+		described += " and " + label.Name(a.Extra)
 	}
 	if len(a.Ignored) > 0 {
-		described += fmt.Sprintf(" ignoring %q", a.Ignored)
+		described += " ignoring " + label.List(a.Ignored)
 	}
 	for _, m := range a.Members {
 		described += ", " + m.String()
@@ -139,12 +140,12 @@ type Sort struct {
 }
 
 func (s Sort) String() string {
-	described := fmt.Sprintf("sort by %q", slices.Concat(s.Keys, s.Order))
+	described := "sort by " + label.List(slices.Concat(s.Keys, s.Order))
 	if s.ByValue != "" {
-		described += fmt.Sprintf(" and %q", s.ByValue)
+		described += " and " + label.Name(s.ByValue)
 	}
 	if len(s.Ignored) > 0 {
-		described += fmt.Sprintf(" ignoring %q", s.Ignored)
+		described += " ignoring " + label.List(s.Ignored)
 	}
 	if s.Leading > 0 {
 		described += fmt.Sprint(" top ", s.Leading)
@@ -153,7 +154,7 @@ func (s Sort) String() string {
 		described += " stably"
 	}
 	if s.Buffer != nil {
-		described += fmt.Sprintf(", for each %q: %s", s.Keys, s.Buffer)
+		described += fmt.Sprintf(", for each %s: %s", label.List(s.Keys), s.Buffer)
 	}
 	return described
 }

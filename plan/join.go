@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/expr"
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/tuple"
 )
@@ -67,9 +68,9 @@ type Join struct {
 }
 
 func (j Join) String() string {
-	described := fmt.Sprintf("%s join by %q", j.Kind, j.By)
+	described := fmt.Sprintf("%s join by %s", j.Kind, label.List(j.By))
 	if j.RightBy != nil {
-		described += fmt.Sprintf(" = %q", j.RightBy)
+		described += " = " + label.List(j.RightBy)
 	}
 	if j.Prefix != "" {
 		described += fmt.Sprintf(" prefix %q", j.Prefix)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/weir/weir/expr"
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
 )
@@ -14,19 +15,24 @@ type Source struct {
 	Fields tuple.Fields
 	// Comparisons hold for every record that the flow keeps.
 	Comparisons []expr.Comparison
+	// Keys are those of the latest grouping, for records that a checkpoint stored.
+	Keys []string
 }
 
 func (s Source) String() string {
 	described := "read " + s.Fields.String()
+	if s.Keys != nil {
+		described += " grouped by " + label.List(s.Keys)
+	}
 	for _, c := range s.Comparisons {
 		relation := [...]string{"==", "!=", "<", "<=", ">", ">="}[c.Relation]
-		described += fmt.Sprintf(" where %q %s %q", s.Fields[c.Field].Name, relation, text.Append(nil, c.Value, 0))
+		described += fmt.Sprintf(" where %s %s %q", label.Name(s.Fields[c.Field].Name), relation, text.Append(nil, c.Value, 0))
 	}
 	return described
 }
 
 func (s Source) resolve(e *Element, _ []*Element) error {
-	e.Fields = s.Fields
+	e.Fields, e.Keys = s.Fields, s.Keys
 	return nil
 }
 
@@ -73,7 +79,7 @@ type Sink struct {
 
 func (s Sink) String() string {
 	if len(s.ClusterBy) > 0 {
-		return fmt.Sprintf("write %d by %q", s.Index, s.ClusterBy)
+		return fmt.Sprintf("write %d by %s", s.Index, label.List(s.ClusterBy))
 	}
 	return fmt.Sprint("write ", s.Index)
 }

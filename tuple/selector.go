@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weir/weir/internal/label"
 )
 
 // Selector chooses the arguments of an operation, or its output. The zero value leaves the choice to the operation.
@@ -69,7 +71,7 @@ func (s Selector) IsDefault() bool { return s.kind == selectDefault }
 func (s Selector) String() string {
 	switch s.kind {
 	case selectNames:
-		return fmt.Sprintf("%q", s.names)
+		return label.List(s.names)
 	case selectPositions:
 		return fmt.Sprint(s.positions)
 	}

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"io"
 	"maps"
 	"slices"
 
@@ -8,7 +9,11 @@ import (
 	"github.com/weir/weir/op"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/platform"
+	"github.com/weir/weir/platform/hadoop"
 	"github.com/weir/weir/platform/local"
+	"github.com/weir/weir/platform/spark"
+	"github.com/weir/weir/platform/tez"
+	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/scheme/csv"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tuple"
@@ -28,7 +33,15 @@ func sinkOf(pipe string) string {
 }
 
 var connectors = map[string]platform.Connector{
-	"local": local.Connector(),
+	"local":              local.Connector(),
+	"hadoop":             hadoop.Connector(),
+	"spark":              spark.Connector(),
+	"tez":                tez.Connector(),
+	"hadoop-normalizing": hadoop.Connector(hadoop.Options{NormalizeSources: true}),
+	"hadoop-csv": hadoop.Connector(hadoop.Options{Temporary: func(fields []tuple.Declaration) scheme.Scheme {
+		return csv.Scheme(csv.Options{Fields: fields})
+	}}),
+	"hadoop-untyped-csv": hadoop.Connector(hadoop.Options{Temporary: func([]tuple.Declaration) scheme.Scheme { return csv.Scheme() }}),
 }
 
 // allRules lists each rule of each platform once.
@@ -51,6 +64,25 @@ var assemblies = map[string]func() []weir.Option{
 	"every-without-grouping": ofOrders(func(p *weir.Pipe) *weir.Pipe { return p.Every(op.Count("n")) }),
 	"buffer-beside-aggregator": ofOrders(func(p *weir.Pipe) *weir.Pipe {
 		return p.GroupBy("user").SortBy("id").Every(op.Count("n"), op.Take(1))
+	}),
+	"lone-group-assertion": ofOrders(func(p *weir.Pipe) *weir.Pipe { return p.GroupBy("user").Every(op.AssertGroupSize(1, 9)) }),
+	"group-assertion": ofOrders(func(p *weir.Pipe) *weir.Pipe {
+		return p.GroupBy("user").Every(op.Count("n"), op.AssertGroupSize(1, 9))
+	}),
+	"take-without-sort":      ofOrders(func(p *weir.Pipe) *weir.Pipe { return p.GroupBy("user").Every(op.Take(1)) }),
+	"rank-outside-scan":      ofOrders(func(p *weir.Pipe) *weir.Pipe { return p.GroupBy("user").SortBy("id").Every(op.Rank("place")) }),
+	"aggregate-named-as-key": ofOrders(func(p *weir.Pipe) *weir.Pipe { return p.GroupBy("user").Every(op.Count("user")) }),
+	"bare-grouping":          ofOrders(func(p *weir.Pipe) *weir.Pipe { return p.GroupBy("user") }),
+	"forked-every": ofOrders(func(p *weir.Pipe) *weir.Pipe {
+		counted := p.GroupBy("user").Every(op.Count("n"))
+		return weir.Union(counted.Every(op.CountOf("ids", "id")), counted)
+	}),
+	"debugging": ofOrders(func(p *weir.Pipe) *weir.Pipe {
+		return p.Each(op.Debug(io.Discard, "kept")).Each(op.Debug(io.Discard, "removed").Verbose())
+	}),
+	"closure-on-hash-side": ofOrders(func(p *weir.Pipe) *weir.Pipe {
+		checked := p.Each(op.Filter(func(struct{ User string }) (bool, error) { return true, nil }))
+		return p.Join(checked, weir.On{By: []string{"user"}, Kind: weir.SemiJoin, Strategy: plan.Hash})
 	}),
 }
 

@@ -33,6 +33,9 @@ var update = flag.Bool("update", false, "rewrite the expected plans in testdata/
 //	platform=NAME  one of the connectors; local by default
 //	assembly=NAME  one of the assemblies, in place of a body
 //	trap=NAMES     sources and pipes that have a trap
+//	without=RULES  rules to take out of the registries
+//	alone          of the optional rules keep only those that the case names, and do not search
+//	with=RULES     more of them for alone to keep
 //	no-optimize, no-assertions
 //	steps          show the plan's steps, not its graph
 //
@@ -98,6 +101,19 @@ func TestEveryRuleHasBothKindsOfCase(t *testing.T) {
 	}
 }
 
+func TestEveryScriptHasItsRule(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/rules/*.txt")
+	for _, path := range paths {
+		if name := strings.TrimSuffix(filepath.Base(path), ".txt"); !isRegistered(name) {
+			t.Errorf("no platform has the rule %s", name)
+		}
+	}
+}
+
+func isRegistered(name string) bool {
+	return slices.ContainsFunc(allRules(), func(r plan.Rule) bool { return r.Name == name })
+}
+
 func (c scriptCase) has(directive string) bool { return c.directives[directive] != nil }
 
 func (c scriptCase) run(t *testing.T) string {
@@ -106,7 +122,7 @@ func (c scriptCase) run(t *testing.T) string {
 		connector = connectors[name]
 	}
 	var failed watcher
-	connector.Planner = connector.Planner.Map(failed.watch)
+	connector.Planner = connector.Planner.Map(c.narrow).Map(failed.watch)
 	var planned *plan.Plan
 	flow, err := c.bind(weir.Platform(connector), weir.Optimize(!c.has("no-optimize")))
 	if err == nil {
@@ -121,7 +137,7 @@ func (c scriptCase) run(t *testing.T) string {
 	}
 	for directive, want := range map[string]bool{"fires": true, "must-not-fire": false} {
 		for _, name := range c.directives[directive] {
-			if !slices.ContainsFunc(allRules(), func(r plan.Rule) bool { return r.Name == name }) || slices.Contains(fired, name) != want {
+			if !isRegistered(name) || slices.Contains(fired, name) != want {
 				t.Errorf("%s%s=%s does not hold: the rules that fired are %v, and the error is %v", c.input, directive, name, fired, err)
 			}
 		}
@@ -131,8 +147,20 @@ func (c scriptCase) run(t *testing.T) string {
 		t.Fatalf("%s%v", c.input, err)
 	case err != nil:
 		return fmt.Sprintln("error:", err)
+	case c.has("steps"):
+		return explain.Steps(planned)
 	}
 	return explain.Tree(&planned.Graph)
+}
+
+func (c scriptCase) narrow(registry plan.Registry) plan.Registry {
+	registry = registry.Without(c.directives["without"]...)
+	if c.has("alone") {
+		named := slices.Concat(c.directives["fires"], c.directives["must-not-fire"], c.directives["with"])
+		registry.Rules = slices.DeleteFunc(registry.Rules, func(r plan.Rule) bool { return r.Optional && !slices.Contains(named, r.Name) })
+		registry.Search = nil
+	}
+	return registry
 }
 
 func (c scriptCase) bind(options ...weir.Option) (*weir.Flow, error) {
