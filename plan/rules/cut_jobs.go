@@ -7,7 +7,7 @@ import (
 )
 
 // CutJobs makes a step of all that is connected without a temporary tap, in an order in which the steps can run.
-// Those that could read the same temporary tap at the same time become one, which reads it once.
+// Those that could read what one job wrote at the same time become one, so a temporary tap is read once.
 var CutJobs = plan.Partitioner("cut-jobs", plan.PartitionSteps, func(g *plan.Graph) []plan.Step {
 	if g.Steps() != nil {
 		return nil
@@ -16,18 +16,17 @@ var CutJobs = plan.Partitioner("cut-jobs", plan.PartitionSteps, func(g *plan.Gra
 	isTemporary := func(id plan.ID) bool { return isOperator[plan.Temporary](g.Element(id)) }
 	jobs := connect(sorted, func(from plan.ID, _ *plan.Element) bool { return !isTemporary(from) })
 
-	type reading struct {
-		tap  plan.ID
-		wave int
-	}
+	jobOf := groupIndexes(jobs)
+	type reading struct{ writer, wave int }
 	merged, readers := disjointSets{}, map[reading]plan.ID{}
 	for i, wave := range waves(g, jobs) {
 		for _, id := range jobs[i] {
 			merged.unite(id, jobs[i][0])
 			for _, input := range g.Element(id).Inputs {
 				if isTemporary(input) {
-					merged.unite(id, cmp.Or(readers[reading{input, wave}], id))
-					readers[reading{input, wave}] = id
+					read := reading{jobOf[input], wave}
+					merged.unite(id, cmp.Or(readers[read], id))
+					readers[read] = id
 				}
 			}
 		}
