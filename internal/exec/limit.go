@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/big"
@@ -91,32 +92,56 @@ func (r *Run) losses() []Loss {
 // CheckTraps reports a source or pipe that lost more than its limit, once all pipelines have run.
 func (r *Run) CheckTraps() error {
 	for _, loss := range r.losses() {
-		if err := r.pipes[loss.Pipe].checkShare(); err != nil {
+		p := r.pipes[loss.Pipe]
+		if err := p.tally().Check(p.trap.Limit); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *pipe) checkShare() error {
-	var entered int64
-	emptied := false
+// Tally is what a trap judges one source or pipe by.
+type Tally struct {
+	Entered, Lost int64
+	// Emptied is true if one of its steps lost all that reached it.
+	Emptied bool
+	// Example is set if any record was lost.
+	Example *Example
+}
+
+func (p *pipe) tally() Tally {
+	t := Tally{Lost: p.lost.Load(), Example: exampleOf(p.example.Load())}
 	for _, e := range p.elements {
 		switch e.Operator.(type) {
 		case plan.Source, plan.Name:
-			entered += e.seen.Load()
+			t.Entered += e.seen.Load()
 		}
-		emptied = emptied || e.lost.Load() > 0 && e.lost.Load() >= e.seen.Load()
+		t.Emptied = t.Emptied || e.lost.Load() > 0 && e.lost.Load() >= e.seen.Load()
 	}
-	switch lost, limit := p.lost.Load(), p.trap.Limit; {
-	case limit.unit == inPercent && exceeds(lost, entered, limit.percent):
-		return p.tooMany(fmt.Sprintf("%d of its %d records, more than its trap's max of %s", lost, entered, limit))
-	case limit.unit == byDefault && lost >= entered && emptied:
-		return p.tooMany(fmt.Sprintf("all of its %d records, which a trap allows only with a max", entered))
-	case limit.unit == byDefault && lost > 100 && exceeds(lost, entered, 10):
-		return p.tooMany(fmt.Sprintf("%d of its %d records, and a trap allows more than 10%% only with a max", lost, entered))
+	return t
+}
+
+// Add returns the tally of a pipe whose steps are divided between two jobs.
+func (t Tally) Add(other Tally) Tally {
+	return Tally{t.Entered + other.Entered, t.Lost + other.Lost, t.Emptied || other.Emptied, cmp.Or(t.Example, other.Example)}
+}
+
+// Check returns a [*TrapLimitError] if more was lost than the limit allows.
+func (t Tally) Check(limit Limit) error {
+	var lost string
+	switch {
+	case limit.unit == inRecords && t.Lost > limit.records:
+		lost = fmt.Sprintf("more records than its trap's max of %s", limit)
+	case limit.unit == inPercent && exceeds(t.Lost, t.Entered, limit.percent):
+		lost = fmt.Sprintf("%d of its %d records, more than its trap's max of %s", t.Lost, t.Entered, limit)
+	case limit.unit == byDefault && t.Lost >= t.Entered && t.Emptied:
+		lost = fmt.Sprintf("all of its %d records, which a trap allows only with a max", t.Entered)
+	case limit.unit == byDefault && t.Lost > 100 && exceeds(t.Lost, t.Entered, 10):
+		lost = fmt.Sprintf("%d of its %d records, and a trap allows more than 10%% only with a max", t.Lost, t.Entered)
+	default:
+		return nil
 	}
-	return nil
+	return &TrapLimitError{Pipe: t.Example.Pipe, Example: t.Example.err(), lost: lost}
 }
 
 // exceeds takes the percentage as it was written, so that 7 of 1,000 is not over 0.7%.
@@ -135,8 +160,4 @@ type TrapLimitError struct {
 
 func (e *TrapLimitError) Error() string {
 	return fmt.Sprintf("%q lost %s; for example %s", e.Pipe, e.lost, e.Example.describe())
-}
-
-func (p *pipe) tooMany(lost string) error {
-	return &TrapLimitError{Pipe: p.name, Example: p.example.Load(), lost: lost}
 }

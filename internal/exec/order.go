@@ -11,6 +11,9 @@ import (
 // steps that work record by record. So does a source's, if a limit is among them, so that it takes the first records.
 func (p *pipeline) findOrder() {
 	p.ordered = map[plan.ID]bool{}
+	if p.run.job.Task != nil {
+		return // One worker keeps every order.
+	}
 	var hasLimit, hasSink bool
 	var visit func(from plan.ID)
 	visit = func(from plan.ID) {

@@ -47,13 +47,31 @@ type pipeline struct {
 	ordered             map[plan.ID]bool
 	turns               *turns // nil unless order is kept
 	stopped, satisfied  atomic.Bool
+	repeated            bool // another task accounts for the same records
 	mu                  sync.Mutex
 	failure             error
 }
 
 // Pipeline runs one pipeline on all workers. Those before it in the plan must have run.
-func (r *Run) Pipeline(ctx context.Context, planned plan.Pipeline) (err error) {
+func (r *Run) Pipeline(ctx context.Context, planned plan.Pipeline) error {
 	p := &pipeline{Pipeline: planned, run: r}
+	if p.repeated = r.job.Task.repeats(planned.Head); p.repeated {
+		defer p.forgetCounts()
+	}
+	return p.runAll(ctx, (*pipeline).openHead, func(w *worker) (operator, error) { return w.consumersOf(p.Head) })
+}
+
+// openHead returns nil if the pipeline has nothing to do.
+func (p *pipeline) openHead() (head, error) {
+	first := p.run.elements[p.Head]
+	if _, isSource := first.Operator.(plan.Source); isSource || first.EndsNode() {
+		return openSource(p, first)
+	}
+	return first.held.drain(p)
+}
+
+func (p *pipeline) runAll(ctx context.Context, open func(*pipeline) (head, error), consumers func(*worker) (operator, error)) error {
+	r := p.run
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	defer p.cancel()
 	p.reading, p.cancelReads = context.WithCancel(p.ctx)
@@ -61,20 +79,16 @@ func (r *Run) Pipeline(ctx context.Context, planned plan.Pipeline) (err error) {
 	p.share = r.job.Budget.Share(r.job.Workers * p.holders())
 	p.findOrder()
 
-	first := r.elements[p.Head]
-	var from head
-	if source, isSource := first.Operator.(plan.Source); isSource {
-		from, err = openSource(p, first, source)
-	} else {
-		defer first.held.release()
-		from, err = first.held.drain(p)
+	if held := r.elements[p.Head].held; held != nil {
+		defer held.release()
 	}
+	from, err := open(p)
 	if err != nil || from == nil {
 		return err
 	}
 	var workers sync.WaitGroup
 	for range r.job.Workers {
-		workers.Go(func() { p.work(from) })
+		workers.Go(func() { p.work(from, consumers) })
 	}
 	workers.Wait()
 	return cmp.Or(context.Cause(ctx), p.failure, from.close())
@@ -83,7 +97,7 @@ func (r *Run) Pipeline(ctx context.Context, planned plan.Pipeline) (err error) {
 // holders counts the operators of one worker that need working memory.
 func (p *pipeline) holders() int {
 	count := 0
-	for _, id := range append([]plan.ID{p.Head}, p.Elements...) {
+	for _, id := range p.passed() {
 		if p.run.elements[id].held != nil {
 			count++
 		}
@@ -91,7 +105,7 @@ func (p *pipeline) holders() int {
 	return count
 }
 
-func (p *pipeline) work(from head) {
+func (p *pipeline) work(from head, consumers func(*worker) (operator, error)) {
 	w, returned := newWorker(p), false
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -101,10 +115,11 @@ func (p *pipeline) work(from head) {
 		}
 		p.fail(w.cleanUp())
 	}()
-	out, err := w.consumersOf(p.Head)
+	out, err := consumers(w)
 	var splits reader
 	if err == nil {
 		splits, err = from.newReader(w, out)
+		splits = w.watch.reading(splits)
 	}
 	for err == nil && !p.stopped.Load() && p.ctx.Err() == nil {
 		if w.split, err = splits.next(); err == nil {

@@ -27,6 +27,12 @@ type Job struct {
 	SplitSize          int64
 	Budget             *memory.Budget
 	Temp               string
+	// Monitor may be nil.
+	Monitor *Monitor
+	// Part says which part of a flow with checkpoints this is, to a worker that has rebuilt the whole.
+	Part []byte
+	// Task is set if the run has only one node of the plan.
+	Task *Task
 }
 
 // Counts are what a run has done.
@@ -35,7 +41,9 @@ type Counts struct {
 	Written []int64
 	Spilled int64
 	// Losses are in order of name.
-	Losses   []Loss
+	Losses []Loss
+	// Tallies are by the names of the sources and pipes.
+	Tallies  map[string]Tally
 	Counters map[string]int64
 }
 
@@ -55,6 +63,7 @@ type element struct {
 	pipe *pipe
 	// seen and lost count the records that reached it, and those of them that were bad.
 	seen, lost atomic.Int64
+	space      *spill.Space
 	// held is set if it accumulates records.
 	held accumulated
 }
@@ -76,19 +85,30 @@ func NewRun(job Job) *Run {
 		elements: map[plan.ID]*element{}, pipes: map[string]*pipe{}, counters: map[string]int64{},
 	}
 	for _, planned := range job.Graph.Sorted() {
-		e := &element{Element: planned, pipe: r.pipeNamed(planned.Pipe)}
+		e := &element{Element: planned, pipe: r.pipeNamed(planned.Pipe), space: &spill.Space{Budget: job.Budget, Temp: job.Temp}}
 		e.pipe.elements = append(e.pipe.elements, e)
-		switch operator := planned.Operator.(type) {
-		case plan.Aggregate:
-			e.held = newAggregation(r, e, operator)
-		case plan.Sort:
-			e.held = newSorting(r, e, operator)
-		case plan.Join:
-			e.held = newJoin(r, e, operator)
+		if job.Task.has(e.ID) {
+			e.held = r.newAccumulated(e)
 		}
 		r.elements[e.ID] = e
 	}
 	return r
+}
+
+// newAccumulated returns nil for an element that holds no records.
+func (r *Run) newAccumulated(e *element) accumulated {
+	switch operator := e.Operator.(type) {
+	case plan.Aggregate:
+		if e.PerTask {
+			return combining{newAggregation(r, e, operator)}
+		}
+		return newAggregation(r, e, operator)
+	case plan.Sort:
+		return newSorting(r, e, operator)
+	case plan.Join:
+		return newJoin(r, e, operator)
+	}
+	return nil
 }
 
 func (r *Run) input(e *element, port int) *element { return r.elements[e.Inputs[port]] }
@@ -105,7 +125,12 @@ func (r *Run) Close() {
 // Counts returns the figures so far. No pipeline may be running.
 func (r *Run) Counts() Counts {
 	counts := Counts{Written: make([]int64, len(r.job.Outputs)), Spilled: r.space.Spilled.Load(), Losses: r.losses(), Counters: maps.Clone(r.counters)}
+	counts.Tallies = map[string]Tally{}
+	for name, p := range r.pipes {
+		counts.Tallies[name] = p.tally()
+	}
 	for _, e := range r.elements {
+		counts.Spilled += e.space.Spilled.Load()
 		switch operator := e.Operator.(type) {
 		case plan.Source:
 			counts.Read += e.seen.Load()

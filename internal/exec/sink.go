@@ -19,7 +19,7 @@ type sinkWriter struct {
 }
 
 func newSinkWriter(w *worker, e *element, sink plan.Sink) (operator, error) {
-	writer, err := w.run.job.Outputs[sink.Index].NewWriter()
+	writer, err := w.run.job.sink(sink.Index).NewWriter()
 	if err != nil {
 		return nil, err
 	}

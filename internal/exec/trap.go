@@ -12,7 +12,7 @@ import (
 
 // Trap takes bad records.
 type Trap struct {
-	Output tap.Output
+	Output Output
 	Limit  Limit
 	// Where describes the tap.
 	Where string
@@ -108,6 +108,9 @@ func (w *worker) reject(e *element, fields tuple.Fields, shown []bool, b *tuple.
 
 // lose is the one way out for every bad record.
 func (w *worker) lose(e *element, bad badRecord) error {
+	if w.repeated || w.run.job.Task != nil && w.run.job.Task.Rehearsal {
+		return nil
+	}
 	p := e.pipe
 	if p.example.Load() == nil || p.trap == nil {
 		failure := &BadRecordError{Pipe: p.name, Step: e.Place, Place: bad.locate(), Record: string(bad.json), Err: bad.err}
@@ -118,7 +121,7 @@ func (w *worker) lose(e *element, bad badRecord) error {
 	}
 	e.lost.Add(1)
 	if limit := p.trap.Limit; p.lost.Add(1) > limit.records && limit.unit == inRecords {
-		return p.tooMany(fmt.Sprintf("more records than its trap's max of %s", limit))
+		return p.tally().Check(limit)
 	}
 	writer, err := w.trapWriter(p.trap.Output)
 	if err != nil {
@@ -139,7 +142,7 @@ type trapWriter struct {
 	faults tuple.Faults
 }
 
-func (w *worker) trapWriter(output tap.Output) (*trapWriter, error) {
+func (w *worker) trapWriter(output Output) (*trapWriter, error) {
 	if w.traps[output] == nil {
 		writer, err := output.NewWriter()
 		if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/weir/weir/internal/rows"
 	"github.com/weir/weir/op"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tuple"
 )
 
@@ -27,12 +26,15 @@ type worker struct {
 	inTurn []*sinkWriter
 	// finishers hand over what operators still hold, if all went well, and cleanUps run in any case.
 	finishers, cleanUps []func() error
-	traps               map[tap.Output]*trapWriter
+	traps               map[Output]*trapWriter
 	counters            map[string]int64
+	watch               *watch
 }
 
 func newWorker(p *pipeline) *worker {
-	return &worker{pipeline: p, outlets: map[plan.ID]operator{}, traps: map[tap.Output]*trapWriter{}, counters: map[string]int64{}}
+	w := &worker{pipeline: p, outlets: map[plan.ID]operator{}, traps: map[Output]*trapWriter{}, counters: map[string]int64{}}
+	w.watch = p.run.job.Monitor.watch(w)
+	return w
 }
 
 func (w *worker) Context() context.Context   { return w.ctx }
@@ -40,7 +42,7 @@ func (w *worker) Count(name string, n int64) { w.counters[name] += n }
 func (w *worker) Defer(cleanUp func() error) { w.cleanUps = append(w.cleanUps, cleanUp) }
 
 func (w *worker) NewSpool(fields tuple.Fields, used []bool) op.Spool {
-	spool := w.run.space.NewSpool(rows.ShapeOf(fields, used), w.run.job.BatchSize)
+	spool := w.run.elements[w.Head].space.NewSpool(rows.ShapeOf(fields, used), w.run.job.BatchSize)
 	w.free(spool.Reset)
 	return spool
 }
@@ -64,17 +66,17 @@ func (w *worker) consumersOf(id plan.ID) (operator, error) {
 	for _, consumer := range w.run.job.Graph.Consumers(id) {
 		e := w.run.elements[consumer]
 		for port, input := range e.Inputs {
-			if input != id {
+			if input != id || !w.run.job.Task.has(consumer) {
 				continue
 			}
 			branch, err := w.newOperator(e, port)
 			if err != nil {
 				return nil, err
 			}
-			branches = append(branches, branch)
+			branches = append(branches, w.watch.entering(consumer, branch))
 		}
 	}
-	w.outlets[id] = fanOut(branches)
+	w.outlets[id] = w.watch.leaving(id, fanOut(branches))
 	return w.outlets[id], nil
 }
 
@@ -100,6 +102,9 @@ func (w *worker) newOperator(e *element, port int) (operator, error) {
 	if e.held != nil {
 		return e.held.newOperator(w, port)
 	}
+	if exit := w.run.job.Task.exit(e.ID); exit != nil {
+		return newExit(w, exit)
+	}
 	if sink, isSink := e.Operator.(plan.Sink); isSink {
 		return newSinkWriter(w, e, sink)
 	}
@@ -116,7 +121,7 @@ func (w *worker) newOperator(e *element, port int) (operator, error) {
 		return limiting(w, e, operator.N, out), nil
 	case plan.Merge:
 		return merging(e, operator.Positions[port], out), nil
-	case plan.Checkpoint:
+	case plan.Checkpoint, plan.Shuffle:
 		return out, nil
 	}
 	return nil, fmt.Errorf("%s cannot be run", e.Operator)
@@ -156,6 +161,9 @@ func (w *worker) cleanUp() error {
 	var failures []error
 	for _, cleanUp := range slices.Backward(w.cleanUps) {
 		failures = append(failures, cleanUp())
+	}
+	if w.repeated {
+		clear(w.counters)
 	}
 	w.run.mu.Lock()
 	defer w.run.mu.Unlock()
