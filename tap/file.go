@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync/atomic"
 
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tap/internal/commit"
@@ -29,6 +30,8 @@ type file struct {
 	manifest *commit.Manifest
 	// blank is true if the file is only its manifest's Blank.
 	blank bool
+	// read counts the stored bytes that have been read.
+	read atomic.Int64
 }
 
 func (f *file) resolve(ctx context.Context) (store.Location, error) {
@@ -123,6 +126,7 @@ func (s *snapshot) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := s.reader.Read(p[:min(int64(len(p)), left)])
+	s.file.read.Add(int64(n))
 	if s.offset += int64(n); err == io.EOF && s.offset < s.file.Size {
 		err = s.shrunk()
 	}
@@ -135,6 +139,7 @@ func (s *snapshot) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := s.reader.ReadAt(p[:wanted], offset)
+	s.file.read.Add(int64(n))
 	switch {
 	case err == io.EOF && int64(n) < wanted:
 		err = s.shrunk()

@@ -60,7 +60,7 @@ func (in *fileInput) probe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in.fields = slices.Clone(in.layout.Fields())
+	l.found, in.fields = in.layout.Fields(), slices.Clone(in.layout.Fields())
 	if m := probed[0].manifest; len(in.fields) == 0 && !slices.ContainsFunc(probed, func(f *file) bool { return f.manifest == nil }) {
 		// Since weir writes every field, there are no records, from which a format such as JSON Lines would learn them.
 		in.fields = slices.DeleteFunc(m.Written(), func(f tuple.Field) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/weir/weir/tap/internal/commit"
 	"github.com/weir/weir/tap/internal/hive"
 	"github.com/weir/weir/tap/store"
+	"github.com/weir/weir/tuple"
 )
 
 // fileListing is the files that a source matched.
@@ -26,6 +27,8 @@ type fileListing struct {
 	files  []*file
 	// sample gives the fields where there are no files to read.
 	sample *file
+	// found has the fields that the scheme found, once the listing has been opened.
+	found tuple.Fields
 }
 
 // List implements [Source].

@@ -84,7 +84,7 @@ func (v *view) load(ctx context.Context, key outputKey) (fresh bool, err error) 
 		v.removed[place.Path(name)] = true
 	}
 	for n, f := range state.Pending.Added() {
-		if err := v.add(ctx, place, f.Name, place.Staged(state.Run(), n)); err != nil {
+		if err := v.add(ctx, place, f.Name, place.StagedFile(state.Run(), n, f)); err != nil {
 			return false, err
 		}
 	}

@@ -32,14 +32,14 @@ func (p Place) Prepare(ctx context.Context, next Manifest, removed []string, all
 	next.Version = Version
 	j := &Journal{Version: Version, Removed: removed, Manifest: next}
 	for _, peer := range all {
-		j.Peers = append(j.Peers, peer.Location.At(peer.work()).String())
+		j.Peers = append(j.Peers, peer.Location.At(peer.Work()).String())
 	}
-	if err := p.writeJSON(ctx, journalIn(p.work()), j); err != nil {
+	if err := p.writeJSON(ctx, journalIn(p.Work()), j); err != nil {
 		return nil, err
 	}
-	written := []string{journalIn(p.work()), p.work()}
-	for n := range j.Added() {
-		written = append(written, p.Staged(next.Run, n))
+	written := []string{journalIn(p.Work()), p.Work()}
+	for n, f := range j.Added() {
+		written = append(written, p.StagedFile(next.Run, n, f))
 	}
 	return j, p.Store.Sync(ctx, written)
 }
@@ -66,7 +66,7 @@ func parseJournal(content []byte, folder bool) (*Journal, error) {
 
 // committedJournal returns the place's journal, if it has one whose run has passed the commit point.
 func (p Place) committedJournal(ctx context.Context) (*Journal, error) {
-	content, err := p.read(ctx, journalIn(p.work()))
+	content, err := p.read(ctx, journalIn(p.Work()))
 	if content == nil {
 		return nil, err
 	}
@@ -74,9 +74,9 @@ func (p Place) committedJournal(ctx context.Context) (*Journal, error) {
 	if errors.Is(err, ErrDamaged) {
 		return nil, nil // It is half written, and no run commits before its journals are durable.
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", p.Location.At(journalIn(p.work())), err)
+		return nil, fmt.Errorf("%s: %w", p.Location.At(journalIn(p.Work())), err)
 	}
-	here := func() (bool, error) { return exists(ctx, p.Store, markIn(p.work(), j.Manifest.Run)) }
+	here := func() (bool, error) { return exists(ctx, p.Store, markIn(p.Work(), j.Manifest.Run)) }
 	first := func() (bool, error) {
 		s, work, err := connect(ctx, j.Peers[0])
 		if err != nil {

@@ -30,6 +30,8 @@ type Manifest struct {
 	// Blank is a file of no records, from which readers learn the fields of an output that has no files.
 	Blank   []byte  `json:"blank,omitempty"`
 	Batches []Batch `json:"batches"`
+	// Ledger is set once an incremental source has been appended.
+	Ledger *Ledger `json:"ledger,omitempty"`
 }
 
 // Field is a [tuple.Field] as it is stored.
@@ -48,6 +50,10 @@ type Batch struct {
 	Size   int64 `json:"size,omitempty"`
 	// Sources lists what each source gave to an append sink.
 	Sources [][]Input `json:"sources,omitempty"`
+	// InLedger is true once the ledger has taken Sources over.
+	InLedger bool `json:"inLedger,omitempty"`
+	// Incremental is true for what one run or more have taken from incremental sources.
+	Incremental bool `json:"incremental,omitempty"`
 }
 
 // Stamp holds hashes of all that decides a run's results. One that is empty stands for something unknown.
@@ -65,6 +71,8 @@ type File struct {
 	Name    string `json:"name,omitempty"`
 	Size    int64  `json:"size"`
 	Version string `json:"version"`
+	// Staged is its name in the work folder, if that is not the usual one. Only a journal has it.
+	Staged string `json:"staged,omitempty"`
 }
 
 // Input is a file that was appended. One with no Path stands for all of a source that is not files.
@@ -105,11 +113,14 @@ func StoreFields(fields tuple.Fields) []Field {
 }
 
 // Written returns the fields that were written, the partition's too.
-func (m *Manifest) Written() tuple.Fields {
-	fields := make(tuple.Fields, len(m.Fields))
-	for i, f := range m.Fields {
+func (m *Manifest) Written() tuple.Fields { return LoadFields(m.Fields) }
+
+// LoadFields converts the fields of a manifest.
+func LoadFields(stored []Field) tuple.Fields {
+	fields := make(tuple.Fields, len(stored))
+	for i, f := range stored {
 		fields[i].Name = f.Name
-		fields[i].Type, _ = tuple.ParseType(f.Type) // validate has seen to it.
+		fields[i].Type, _ = tuple.ParseType(f.Type) // validFields has seen to it.
 	}
 	return fields
 }
@@ -139,23 +150,27 @@ func decode(content []byte, into any, version *int) error {
 
 var runForm = regexp.MustCompile(`^[0-9A-Za-z-]+$`)
 
-func (m *Manifest) valid(folder bool) bool {
-	for _, f := range m.Fields {
+func validFields(fields []Field) bool {
+	for _, f := range fields {
 		if _, err := tuple.ParseType(f.Type); err != nil {
 			return false
 		}
 	}
+	return true
+}
+
+func (m *Manifest) valid(folder bool) bool {
 	for _, batch := range m.Batches {
 		if batch.Offset < 0 || batch.Size < 0 {
 			return false
 		}
 	}
 	for f := range m.Files() {
-		if !validName(f.Name, folder) {
+		if !validName(f.Name, folder) || f.Staged != "" && !validName(f.Staged, true) {
 			return false
 		}
 	}
-	return m.Version == Version && runForm.MatchString(m.Run) && len(m.Batches) > 0
+	return m.Version == Version && runForm.MatchString(m.Run) && len(m.Batches) > 0 && validFields(m.Fields) && m.Ledger.valid()
 }
 
 // validName keeps every move and deletion inside the output.

@@ -59,7 +59,15 @@ func Owner(name string) (file string, ok bool) {
 func (p Place) Path(name string) string { return path.Join(p.Location.Path, name) }
 
 // Staged returns where a run writes its nth file. The name has no extension for other programs' globs to find.
-func (p Place) Staged(run string, n int) string { return fmt.Sprintf("%s/%s-%d", p.work(), run, n) }
+func (p Place) Staged(run string, n int) string { return fmt.Sprintf("%s/%s-%d", p.Work(), run, n) }
+
+// StagedFile returns where the nth file of a run is until it is published.
+func (p Place) StagedFile(run string, n int, f File) string {
+	if f.Staged != "" {
+		return p.Work() + "/" + f.Staged
+	}
+	return p.Staged(run, n)
+}
 
 func (p Place) own(ending string) string {
 	if p.Folder {
@@ -72,7 +80,8 @@ func (p Place) own(ending string) string {
 	return folder + "." + name + ending
 }
 
-func (p Place) work() string { return p.own(workName) }
+// Work returns the folder in which runs stage their files.
+func (p Place) Work() string { return p.own(workName) }
 
 // Lock takes the place's lock.
 func (p Place) Lock(ctx context.Context, holder string) (store.Lock, error) {

@@ -19,14 +19,14 @@ import (
 // If it fails and undone is false, the work folders must be left for Recover.
 func Publish(ctx context.Context, places []Place, journals []*Journal) (undone bool, err error) {
 	first, run := places[0], journals[0].Manifest.Run
-	if err := mark(ctx, first.Store, first.work(), run); err != nil {
-		if first.Store.Remove(ctx, markIn(first.work(), run)) == nil {
+	if err := mark(ctx, first.Store, first.Work(), run); err != nil {
+		if first.Store.Remove(ctx, markIn(first.Work(), run)) == nil {
 			return true, err
 		}
 		return false, fmt.Errorf("publishing was cut short, and the next run will complete or undo it: %w", err)
 	}
 	for _, p := range places[1:] {
-		err = errors.Join(err, mark(ctx, p.Store, p.work(), run))
+		err = errors.Join(err, mark(ctx, p.Store, p.Work(), run))
 	}
 	if err == nil {
 		for i, p := range places {
@@ -72,7 +72,7 @@ func markIfWaiting(ctx context.Context, peer, run string) error {
 }
 
 // Discard removes the work folder. The caller holds the place's lock.
-func (p Place) Discard(ctx context.Context) error { return p.Store.RemoveAll(ctx, p.work()) }
+func (p Place) Discard(ctx context.Context) error { return p.Store.RemoveAll(ctx, p.Work()) }
 
 // carryOut can be repeated from any point.
 func (p Place) carryOut(ctx context.Context, j *Journal) error {
@@ -97,7 +97,7 @@ func (p Place) carryOut(ctx context.Context, j *Journal) error {
 		}
 	}
 	// The journal goes before the mark, or it would look like one that was never committed.
-	if err := p.Store.Remove(ctx, journalIn(p.work())); err != nil {
+	if err := p.Store.Remove(ctx, journalIn(p.Work())); err != nil {
 		return err
 	}
 	return p.Discard(ctx)
@@ -105,7 +105,8 @@ func (p Place) carryOut(ctx context.Context, j *Journal) error {
 
 func (p Place) swapFiles(ctx context.Context, j *Journal) error {
 	added := j.Added()
-	if err := p.each(len(added), func(n int) error { return p.moveIn(ctx, p.Staged(j.Manifest.Run, n), &added[n]) }); err != nil {
+	moveIn := func(n int) error { return p.moveIn(ctx, p.StagedFile(j.Manifest.Run, n, added[n]), &added[n]) }
+	if err := p.each(len(added), moveIn); err != nil {
 		return err
 	}
 	if err := p.each(len(j.Removed), func(n int) error { return p.Store.Remove(ctx, p.Path(j.Removed[n])) }); err != nil {
@@ -147,6 +148,7 @@ func withFolders(names []string) []string {
 
 // moveIn notes the file's version, which a move may change.
 func (p Place) moveIn(ctx context.Context, staged string, f *File) error {
+	f.Staged = ""
 	info, err := p.Store.Move(ctx, staged, p.Path(f.Name))
 	if errors.Is(err, fs.ErrNotExist) {
 		info, err = p.Store.Stat(ctx, p.Path(f.Name))
@@ -158,7 +160,7 @@ func (p Place) moveIn(ctx context.Context, staged string, f *File) error {
 }
 
 func (p Place) putManifest(ctx context.Context, m *Manifest) error {
-	staged := p.work() + "/manifest"
+	staged := p.Work() + "/manifest"
 	if err := p.writeJSON(ctx, staged, m); err != nil {
 		return err
 	}
