@@ -38,6 +38,7 @@ type prober struct {
 	out       operator
 	keys      *hashtable.Keys
 	at        []uint32
+	firsts    []int
 	pairs     *pairs
 	condition *expr.Evaluator
 	// accepted holds the pairs that meet the condition, and some the left records that go on without a pair.
@@ -141,12 +142,9 @@ func (p *prober) probe(b *tuple.Batch, t *joinTable, fates []fate, how pass) err
 	}
 	most, pairs := max(p.w.run.job.BatchSize, b.Len), p.pairs
 	pairs.reset()
-	firsts := t.table.States()
-	for row, at := range p.at {
-		entry := 0
-		if at != hashtable.Absent {
-			entry = int(firsts[at])
-		} else if how != padding {
+	p.firsts = t.firstEntries(p.firsts, p.at)
+	for row, entry := range p.firsts {
+		if entry == 0 && how != padding {
 			continue
 		}
 		for fates[row] < settled {

@@ -125,6 +125,20 @@ func (t *joinTable) data() []byte {
 func rowOf(entry int) int { return 8*entry + 8 }
 func entryOf(row int) int { return row/8 - 1 }
 
+// firstEntries returns dst with the entry that starts each key's chain, or 0, and prefetches those entries.
+func (t *joinTable) firstEntries(dst []int, at []uint32) []int {
+	dst = tuple.Resize(dst, len(at))
+	firsts := t.table.States()
+	for row, position := range at {
+		if dst[row] = 0; position != hashtable.Absent {
+			dst[row] = int(firsts[position])
+		}
+	}
+	const mostWords = 16
+	memory.Prefetch(t.words, dst, min(len(t.words)/max(t.table.Len(), 1)+1, mostWords))
+	return dst
+}
+
 // nextInChain returns the next entry with the same key, or 0.
 func (t *joinTable) nextInChain(entry int) int { return int(atomic.LoadUint64(&t.words[entry]) >> 1) }
 

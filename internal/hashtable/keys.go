@@ -70,12 +70,16 @@ func NewSeed() Seed { return Seed{rand.Uint64() | 1, rand.Uint64(), maphash.Make
 type Keys struct {
 	*Layout
 	// Seed must stay the same for all keys that meet in one table.
-	Seed    Seed
-	count   int
-	data    []uint64
-	values  []*tuple.Column
-	hasLong bool
-	misses  []int32
+	Seed   Seed
+	count  int
+	data   []uint64
+	values []*tuple.Column
+	// long lists the rows that have a long string, once each.
+	long   []int32
+	isLong []bool
+	// The rest is a lookup's.
+	misses, unsure []int32
+	texts          []int
 }
 
 // NewKeys returns room for keys.
@@ -83,7 +87,9 @@ func (l *Layout) NewKeys(seed Seed) *Keys { return &Keys{Layout: l, Seed: seed} 
 
 // Set takes the keys of a batch from the columns at those positions. They must last while the keys are in use.
 func (k *Keys) Set(b *tuple.Batch, positions []int) {
-	k.count, k.values, k.hasLong = b.Len, b.Pick(k.values, positions), false
+	k.count, k.values, k.long = b.Len, b.Pick(k.values, positions), k.long[:0]
+	k.isLong = tuple.Resize(k.isLong, b.Len)
+	clear(k.isLong)
 	k.data = tuple.Resize(k.data, b.Len*k.words)
 	clear(k.data)
 	if b.Len == 0 {
@@ -124,7 +130,10 @@ func (k *Keys) setValues(data []uint64, c *tuple.Column) {
 	for row := setShortStrings(data, words, c.Strings, 0); row < len(c.Strings); row = setShortStrings(data, words, c.Strings, row+1) {
 		s, key := c.Strings[row], data[row*words:]
 		if len(s) > mostInline {
-			key[0], key[1], k.hasLong = maphash.String(k.Seed.text, s), uint64(len(s))|longMark, true
+			key[0], key[1] = maphash.String(k.Seed.text, s), uint64(len(s))|longMark
+			if !k.isLong[row] {
+				k.long, k.isLong[row] = append(k.long, int32(row)), true
+			}
 			continue
 		}
 		var padded [16]byte

@@ -1,6 +1,6 @@
 // Package hashtable maps keys to some words of state, a batch at a time. It assumes a little-endian processor.
 //
-// A lookup goes through the whole batch once for each step, with no branch that depends on what memory holds,
+// A lookup goes through the whole batch once for each step, and first prefetches what the step will read,
 // so that the processor waits for many cache misses at once.
 package hashtable
 
@@ -22,7 +22,9 @@ const MostBytes = 16 << 30
 const (
 	slots = 6
 	// keysPerBucket is the load at which the buckets double. Few overflow below it.
-	keysPerBucket     = 4
+	keysPerBucket = 4
+	// mostPrefetched is the most words of each of a batch's entries that the cache can be trusted to keep.
+	mostPrefetched    = 32
 	eachSlot, slotTop = 0x010101010101, 0x808080808080
 )
 
@@ -82,9 +84,24 @@ func (t *Table) Reserve(more int) {
 	}
 	memory.Free(t.buckets)
 	t.buckets = memory.Make[bucket](count)
-	for at := 0; at < len(t.words); at += t.stride {
-		t.place(t.words[at], uint32(at))
+	var homes [256]uint32
+	for at := 0; at < len(t.words); {
+		some := homes[:min(len(homes), (len(t.words)-at)/t.stride)]
+		t.findHomes(some, t.words[at:], t.stride)
+		for _, home := range some {
+			t.place(home, t.words[at], uint32(at))
+			at += t.stride
+		}
 	}
+}
+
+// findHomes sets the first bucket in which each of some keys may be, and prefetches it.
+func (t *Table) findHomes(homes []uint32, keys []uint64, width int) {
+	mask := uint32(len(t.buckets) - 1)
+	for i := range homes {
+		homes[i] = uint32(keys[i*width]>>nullBits) & mask
+	}
+	memory.Prefetch(t.buckets, homes, 1)
 }
 
 // Clear empties the table, and keeps its memory.
@@ -107,9 +124,11 @@ func (t *Table) Insert(k *Keys, dst []uint32) []uint32 {
 	t.Reserve(k.count)
 	dst = t.guess(k, dst)
 	for _, row := range k.misses {
-		if dst[row] = t.search(k, int(row)); dst[row] == Absent {
-			dst[row] = t.add(k, int(row))
+		at, last := t.search(k, int(row))
+		if at == Absent {
+			at = t.add(k, int(row), last)
 		}
+		dst[row] = at
 	}
 	return dst
 }
@@ -118,7 +137,7 @@ func (t *Table) Insert(k *Keys, dst []uint32) []uint32 {
 func (t *Table) Find(k *Keys, dst []uint32) []uint32 {
 	dst = t.guess(k, dst)
 	for _, row := range k.misses {
-		dst[row] = t.search(k, int(row))
+		dst[row], _ = t.search(k, int(row))
 	}
 	return dst
 }
@@ -132,15 +151,16 @@ func (t *Table) guess(k *Keys, at []uint32) []uint32 {
 		}
 		return at
 	}
-	buckets, mask, keys, width := t.buckets, uint64(len(t.buckets)-1), k.data, k.words
-	for row := range at {
-		first := keys[row*width]
-		b := &buckets[first>>nullBits&mask]
+	buckets, keys, width := t.buckets, k.data, k.words
+	t.findHomes(at, keys, width)
+	for row, home := range at {
+		b := &buckets[home]
 		// With no match this takes the last slot, which at worst leads to the first entry.
-		at[row] = b.at[bits.TrailingZeros64(b.matching(tagOf(first))|1<<(8*slots-1))>>3]
+		at[row] = b.at[bits.TrailingZeros64(b.matching(tagOf(keys[row*width]))|1<<(8*slots-1))>>3]
 	}
+	memory.Prefetch(t.words, at, min(t.stride, mostPrefetched))
 	missed := listDiffering(k.misses, t.words, at, keys, width)
-	if k.hasLong {
+	if len(k.long) > 0 {
 		missed = t.addWrongText(k, at, missed)
 	}
 	k.misses = k.misses[:missed]
@@ -182,12 +202,16 @@ func difference(entry, key []uint64) (differing uint64) {
 
 // addWrongText adds to the first count of k.misses the keys whose words match but whose long strings do not.
 func (t *Table) addWrongText(k *Keys, at []uint32, count int) int {
-	listed := k.misses[:count]
-	for row, position := range at {
-		if len(listed) > 0 && int(listed[0]) == row {
-			listed = listed[1:]
-		} else if !t.hasText(k, row, position) {
-			k.misses[count] = int32(row)
+	k.unsure, k.texts = k.unsure[:0], k.texts[:0]
+	for _, row := range k.long {
+		if entry := t.words[at[row]:]; difference(entry, k.data[int(row)*k.words:][:k.words]) == 0 {
+			k.unsure, k.texts = append(k.unsure, row), append(k.texts, int(entry[k.words]))
+		}
+	}
+	memory.Prefetch(t.text, k.texts, 2*mostInline)
+	for _, row := range k.unsure {
+		if !t.hasText(k, int(row), at[row]) {
+			k.misses[count] = row
 			count++
 		}
 	}
@@ -207,33 +231,34 @@ func (t *Table) hasText(k *Keys, row int, at uint32) bool {
 	return true
 }
 
-func (t *Table) search(k *Keys, row int) uint32 {
-	if len(t.words) == 0 {
-		return Absent
+// search returns the position of a key's entry, or Absent, and the last bucket that it looked in.
+func (t *Table) search(k *Keys, row int) (at, last uint32) {
+	if len(t.buckets) == 0 {
+		return Absent, 0
 	}
-	key, mask := k.data[row*k.words:][:k.words], uint64(len(t.buckets)-1)
-	for i := key[0] >> nullBits; ; i++ {
-		b := &t.buckets[i&mask]
+	key, mask := k.data[row*k.words:][:k.words], uint32(len(t.buckets)-1)
+	for i := uint32(key[0]>>nullBits) & mask; ; i = (i + 1) & mask {
+		b := &t.buckets[i]
 		for matches := b.matching(tagOf(key[0])); matches != 0; matches &= matches - 1 {
 			at := b.at[bits.TrailingZeros64(matches)>>3]
-			if difference(t.words[at:], key) == 0 && (!k.hasLong || t.hasText(k, row, at)) {
-				return at
+			if difference(t.words[at:], key) == 0 && (len(k.long) == 0 || t.hasText(k, row, at)) {
+				return at, i
 			}
 		}
 		if b.tags>>(8*(slots-1)) == 0 {
-			return Absent
+			return Absent, i
 		}
 	}
 }
 
-func (t *Table) add(k *Keys, row int) uint32 {
+func (t *Table) add(k *Keys, row int, bucket uint32) uint32 {
 	at := len(t.words)
 	t.words = t.words[:at+t.stride]
 	entry := t.words[at:]
 	for i, word := range k.data[row*k.words:][:k.words] {
 		entry[i] = word
 	}
-	if k.hasLong {
+	if len(k.long) > 0 {
 		entry[k.words] = uint64(len(t.text))
 		for _, i := range k.strings {
 			if s := k.values[i].Strings[row]; len(s) > mostInline && !k.values[i].IsNull(row) {
@@ -241,14 +266,14 @@ func (t *Table) add(k *Keys, row int) uint32 {
 			}
 		}
 	}
-	t.place(entry[0], uint32(at))
+	t.place(bucket, entry[0], uint32(at))
 	return uint32(at)
 }
 
-func (t *Table) place(first uint64, at uint32) {
-	mask := uint64(len(t.buckets) - 1)
-	for i := first >> nullBits; ; i++ {
-		b := &t.buckets[i&mask]
+// place lists an entry in the first bucket from that one on that has room.
+func (t *Table) place(bucket uint32, first uint64, at uint32) {
+	for mask := uint32(len(t.buckets) - 1); ; bucket++ {
+		b := &t.buckets[bucket&mask]
 		if taken := (bits.Len64(b.tags) + 7) / 8; taken < slots {
 			b.tags, b.at[taken] = b.tags|tagOf(first)<<(8*taken), at
 			return
