@@ -59,6 +59,8 @@ type File struct {
 	ReadSize int64
 	// Own is true if weir wrote the file.
 	Own bool
+	// Piece, if set, is all that is wanted of the file. Only one with Seek has it, and only for a [Portable] scheme.
+	Piece *Piece
 }
 
 // ReaderAtCloser reads any part of a file, on several goroutines at once.

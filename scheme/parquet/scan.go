@@ -41,12 +41,14 @@ func (s *scan) Splits(ctx context.Context, input scheme.File) (scheme.Splits, er
 		return nil, f.explain(err)
 	}
 	splits := &groups{Closer: f}
-	var before int64
+	var before, middle int64
 	for i := range f.metadata.RowGroups {
-		if g := &f.metadata.RowGroups[i]; g.NumRows > 0 {
+		g := &f.metadata.RowGroups[i]
+		middle = middleOf(g, middle, f.Size)
+		if r := input.Piece; g.NumRows > 0 && (r == nil || r.Start <= middle && middle < r.End) {
 			splits.all = append(splits.all, group{RowGroup: g, scan: s, file: f, columns: columns, before: before})
-			before += g.NumRows
 		}
+		before += g.NumRows
 	}
 	return splits, nil
 }

@@ -20,6 +20,8 @@ type Reading struct {
 	SplitSize int64
 	BatchSize int
 	Workers   int
+	// PieceSize, if set, has the files read as on a cluster, by tasks that each have so many bytes.
+	PieceSize int64
 	// Unused names the fields that are not asked for, and Supplied those that the tap would supply.
 	Unused, Supplied []string
 }
@@ -69,6 +71,9 @@ func Rows(b *tuple.Batch) []string {
 func Read(ctx context.Context, s scheme.Scheme, how Reading, files ...scheme.File) (*Result, error) {
 	workers := max(1, how.Workers)
 	layout, err := s.Open(ctx, scheme.Probe{Files: files, Supplied: how.Supplied, Workers: workers})
+	if err == nil && how.PieceSize > 0 {
+		layout, files, err = asTasks(ctx, s, layout, how, files)
+	}
 	if err != nil {
 		return nil, err
 	}

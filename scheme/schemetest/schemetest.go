@@ -39,6 +39,7 @@ func Run(t *testing.T, subject Subject) {
 	t.Run("RoundTrip", subject.roundTrip)
 	t.Run("NoRecords", subject.noRecords)
 	t.Run("Splits", subject.splits)
+	t.Run("Pieces", subject.pieces)
 	t.Run("SeveralFiles", subject.severalFiles)
 	t.Run("UnusedFields", subject.unusedFields)
 	t.Run("SuppliedFields", subject.suppliedFields)

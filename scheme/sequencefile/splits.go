@@ -75,14 +75,18 @@ func (f *file) open(ctx context.Context) error {
 
 func (f *file) Next(context.Context) (scheme.Split, error) {
 	i := f.taken.Add(1) - 1
+	from, to := f.first, f.Size
+	if f.Piece != nil {
+		from, to = max(from, f.Piece.Start), f.Piece.End
+	}
 	switch {
 	case f.content == nil && i == 0:
 		return &split{file: f, start: f.first, end: math.MaxInt64}, nil
-	case f.content == nil || f.first == f.Size || i > (f.Size-f.first-1)/f.splitSize:
+	case f.content == nil || from >= to || i > (to-from-1)/f.splitSize:
 		return nil, io.EOF
 	}
-	start := f.first + i*f.splitSize
-	return &split{file: f, start: start, end: start + min(f.splitSize, f.Size-start)}, nil
+	start := from + i*f.splitSize
+	return &split{file: f, start: start, end: start + min(f.splitSize, to-start)}, nil
 }
 
 // split has the records after each sync mark that starts from start up to end. The header counts as such a mark.

@@ -20,20 +20,22 @@ type Chunk struct {
 	Offset  int64
 	Newline byte
 
-	file string
+	in *Input
 	// line is that of Text[at]. Both follow the latest question, so that asking about every record takes one pass.
 	line int64
 	at   int
 }
 
 // Place returns the file and line of a position in Text.
-func (c *Chunk) Place(at int) tuple.Place {
+func (c *Chunk) Place(at int) tuple.Place { return c.in.placeOf(c.lineAt(at)) }
+
+func (c *Chunk) lineAt(at int) int64 {
 	between := int64(bytes.Count(tuple.ViewBytes(c.Text[min(at, c.at):max(at, c.at)]), []byte{c.Newline}))
 	if at < c.at {
 		between = -between
 	}
 	c.line, c.at = c.line+between, at
-	return tuple.Place{File: c.file, Line: c.line}
+	return c.line
 }
 
 // Spans says where in a chunk the records of a batch are.

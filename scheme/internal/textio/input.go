@@ -41,6 +41,9 @@ type Input struct {
 	ended     bool    // nothing follows ahead
 	offset    int64   // of ahead in the text
 	line      int64   // at which ahead starts
+	end       int64   // of the records that are wanted, if seekable
+	// unseen, if set, counts the lines that line leaves out.
+	unseen func() (int64, error)
 }
 
 var aheadMemory = sync.Pool{New: func() any { return new([]byte) }}
@@ -51,7 +54,7 @@ func (s Settings) Open(ctx context.Context, file scheme.File) (*Input, error) {
 }
 
 func (s Settings) open(ctx context.Context, file scheme.File, leastRead int) (*Input, error) {
-	in := &Input{File: file, Newline: '\n', maxRecord: int(cmp.Or(s.MaxRecord, defaultMaxRecord)), leastRead: leastRead, line: 1}
+	in := &Input{File: file, Newline: '\n', maxRecord: int(cmp.Or(s.MaxRecord, defaultMaxRecord)), leastRead: leastRead, line: 1, end: file.Size}
 	if file.Seek != nil {
 		opened, err := file.Seek(ctx)
 		if err != nil {
@@ -251,5 +254,5 @@ func (in *Input) tooLong(line int64) error {
 	if in.Complete != nil {
 		otherCause = "look for a quote that is never closed, or "
 	}
-	return fmt.Errorf("%s: the record is longer than %s: %sraise the source's maxRecord", tuple.Place{File: in.File.Name, Line: line}, limit, otherCause)
+	return fmt.Errorf("%s: the record is longer than %s: %sraise the source's maxRecord", in.placeOf(line), limit, otherCause)
 }

@@ -60,6 +60,9 @@ func (s *scan) open(ctx context.Context, file scheme.File, size int) (scheme.Spl
 		return nil, err
 	}
 	read, err := s.begin(in)
+	if err == nil && file.Piece != nil {
+		err = in.narrow(*file.Piece)
+	}
 	if err != nil {
 		return nil, errors.Join(err, in.Close())
 	}
@@ -134,7 +137,7 @@ func (f *fileSplits) Next(ctx context.Context) (scheme.Split, error) {
 	in, size := f.in, f.size
 	switch {
 	case in.seekable != nil:
-		size = int(min(int64(size), in.File.Size-in.offset))
+		size = int(min(int64(size), in.end-in.offset))
 	case in.ended:
 		size = min(size, len(in.ahead))
 	}
@@ -144,7 +147,7 @@ func (f *fileSplits) Next(ctx context.Context) (scheme.Split, error) {
 	in.discard(s.filled)
 	if in.seekable != nil {
 		in.offset += int64(size - s.filled)
-		s.last = in.offset == in.File.Size
+		s.last = in.offset == in.end
 	} else {
 		n, err := in.readStream(s.data[s.filled:])
 		if err != nil {

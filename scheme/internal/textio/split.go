@@ -83,10 +83,10 @@ func (s *split) Read(ctx context.Context, out scheme.Receiver) error {
 		if n == 0 {
 			return in.tooLong(line)
 		}
-		*chunk = Chunk{Text: text[:n], Offset: offset, Newline: in.Newline, file: in.File.Name, line: line}
+		*chunk = Chunk{Text: text[:n], Offset: offset, Newline: in.Newline, in: in, line: line}
 		err = s.file.read(chunk, out)
 		if text, offset = text[n:], offset+int64(n); text != "" {
-			line = chunk.Place(n).Line
+			line = chunk.lineAt(n)
 		}
 	}
 	if chunk.Text = ""; cap(start.text) <= keptMemory {
