@@ -61,6 +61,8 @@ type File struct {
 	Own bool
 	// Piece, if set, is all that is wanted of the file. Only one with Seek has it, and only for a [Portable] scheme.
 	Piece *Piece
+	// Range, if it is set, has the only records to read. It is set only for a Follower.
+	Range *Range
 }
 
 // ReaderAtCloser reads any part of a file, on several goroutines at once.

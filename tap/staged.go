@@ -78,6 +78,7 @@ func (o *stagedOutput) Prepare(ctx context.Context) (err error) {
 		}
 		next.Blank = slices.Concat(o.parts.format.Header(), footer)
 	}
+	o.tx.keepLedger(o.destination, &next)
 	journal, err := o.Place.Prepare(ctx, next, removed, o.tx.places())
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.tap, err)

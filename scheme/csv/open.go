@@ -44,10 +44,14 @@ func (f *format) Open(ctx context.Context, probe scheme.Probe) (scheme.Layout, e
 		return l, nil
 	}
 	headers, err := f.distinctHeaders(ctx, probe)
-	if err != nil || len(headers) == 0 {
-		return l, err
+	if err == nil && len(headers) > 0 {
+		err = l.match(headers, probe.Supplied)
 	}
-	return l, l.match(headers, probe.Supplied)
+	if err != nil {
+		return nil, err
+	}
+	l.followEarlier()
+	return l, nil
 }
 
 // distinctHeaders reads all headers in parallel, and returns the first of each kind in the files' order.

@@ -59,6 +59,8 @@ type format struct {
 	name     string
 	syntax   syntax
 	settings textio.Settings
+	// earlier has the fields of records that an earlier run read.
+	earlier tuple.Fields
 }
 
 func newFormat(name, delimiter string, o Options) *format {

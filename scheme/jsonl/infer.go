@@ -40,7 +40,7 @@ type surveyor struct {
 }
 
 // infer reads all of the files, and declares every top-level key of their good records.
-func infer(ctx context.Context, settings textio.Settings, probe scheme.Probe) ([]tuple.Declaration, error) {
+func infer(ctx context.Context, settings textio.Settings, probe scheme.Probe, earlier tuple.Fields) ([]tuple.Declaration, error) {
 	numbers := make(map[string]int, len(probe.Files))
 	for i, file := range slices.Backward(probe.Files) {
 		numbers[file.Name] = i
@@ -61,7 +61,7 @@ func infer(ctx context.Context, settings textio.Settings, probe scheme.Probe) ([
 	if err := readFiles(ctx, scan, probe.Files, len(surveyors)); err != nil {
 		return nil, err
 	}
-	return declare(surveyors, probe.Files)
+	return declare(append(surveyors, earlierKeys(earlier)), probe.Files)
 }
 
 // readFiles gives each worker a file of its own. The last few files get more, to use the workers that fall idle.

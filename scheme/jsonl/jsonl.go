@@ -34,6 +34,8 @@ func Scheme(options ...Options) scheme.Scheme {
 type format struct {
 	declared []tuple.Declaration
 	settings textio.Settings
+	// earlier has the fields of records that an earlier run read.
+	earlier tuple.Fields
 }
 
 func (f *format) String() string {
@@ -76,7 +78,7 @@ func (f *format) Open(ctx context.Context, probe scheme.Probe) (scheme.Layout, e
 	}
 	declared := textio.Without(f.declared, probe.Supplied)
 	if len(declared) == 0 {
-		inferred, err := infer(ctx, f.settings, probe)
+		inferred, err := infer(ctx, f.settings, probe, f.earlier)
 		if err != nil {
 			return nil, err
 		}

@@ -43,7 +43,9 @@ type Input struct {
 	line      int64   // at which ahead starts
 	end       int64   // of the records that are wanted, if seekable
 	// unseen, if set, counts the lines that line leaves out.
-	unseen func() (int64, error)
+	unseen  func() (int64, error)
+	unended bool // the last record that was consumed had no line end
+	decoded bool
 }
 
 var aheadMemory = sync.Pool{New: func() any { return new([]byte) }}
@@ -54,7 +56,7 @@ func (s Settings) Open(ctx context.Context, file scheme.File) (*Input, error) {
 }
 
 func (s Settings) open(ctx context.Context, file scheme.File, leastRead int) (*Input, error) {
-	in := &Input{File: file, Newline: '\n', maxRecord: int(cmp.Or(s.MaxRecord, defaultMaxRecord)), leastRead: leastRead, line: 1, end: file.Size}
+	in := &Input{File: file, Newline: '\n', maxRecord: int(cmp.Or(s.MaxRecord, defaultMaxRecord)), leastRead: leastRead, line: 1}
 	if file.Seek != nil {
 		opened, err := file.Seek(ctx)
 		if err != nil {
@@ -73,6 +75,7 @@ func (s Settings) open(ctx context.Context, file scheme.File, leastRead int) (*I
 	if err := in.chooseEncoding(ctx, s.Encoding); err != nil {
 		return nil, errors.Join(err, in.Close())
 	}
+	in.endAtRange()
 	return in, nil
 }
 
@@ -97,6 +100,7 @@ func (in *Input) chooseEncoding(ctx context.Context, name string) error {
 		raw = io.MultiReader(raw, in.remainder())
 	}
 	in.stream, in.seekable, in.ahead, in.ended = decode(raw, declared), nil, in.ahead[:0], false
+	in.decoded = true
 	return ctx.Err()
 }
 
@@ -186,7 +190,7 @@ func (in *Input) Record() (string, error) {
 		if len(strings.TrimSuffix(record, "\r")) > in.maxRecord {
 			return "", in.tooLong(in.line)
 		}
-		in.line += in.countLines(text[:end])
+		in.line, in.unended = in.line+in.countLines(text[:end]), len(record) == end
 		in.discard(end)
 		return record, nil
 	}

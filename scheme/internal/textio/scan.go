@@ -60,7 +60,10 @@ func (s *scan) open(ctx context.Context, file scheme.File, size int) (scheme.Spl
 		return nil, err
 	}
 	read, err := s.begin(in)
-	if err == nil && file.Piece != nil {
+	if err == nil {
+		err = in.startAtRange(ctx)
+	}
+	if in.end = in.File.Size; err == nil && file.Piece != nil {
 		err = in.narrow(*file.Piece)
 	}
 	if err != nil {
