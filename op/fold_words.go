@@ -24,7 +24,7 @@ func (inWords) Export(states States, partials []*tuple.Column) error {
 
 func wordFold(result tuple.Type, words int, start func() Accumulator) Fold {
 	return Fold{
-		Results: []tuple.Type{result}, Words: words, Partials: slices.Repeat([]tuple.Type{tuple.Int}, words),
+		Results: []tuple.Type{result}, Words: words, InWords: true, Partials: slices.Repeat([]tuple.Type{tuple.Int}, words),
 		Start: func(Worker) Accumulator { return start() },
 	}
 }

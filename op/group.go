@@ -67,6 +67,8 @@ type Fold struct {
 	Results []tuple.Type
 	// Words is the size of a group's state. It starts as zeros.
 	Words int
+	// InWords promises that they hold all of it, so that any accumulator can export any state.
+	InWords bool
 	// Partials are the columns in which a state travels between workers, for AnyOrder.
 	Partials []tuple.Type
 	// Start returns the accumulator for one worker.

@@ -1,7 +1,10 @@
 package exec
 
 import (
+	"sync"
+
 	"github.com/weir/weir/internal/hashtable"
+	"github.com/weir/weir/internal/memory"
 	"github.com/weir/weir/internal/rows"
 	"github.com/weir/weir/internal/spill"
 	"github.com/weir/weir/op"
@@ -18,8 +21,8 @@ const (
 	deepest = 4
 )
 
-// aggregation is the state of an Aggregate. Each worker folds records into a table of its own. When that is full, and
-// at the end, it scatters the partial states to partitions, each of which one worker later merges.
+// aggregation is the state of an Aggregate. Each worker folds records into a table of its own. When that is full, it
+// scatters the partial states to partitions. One worker later merges each partition, with its part of the last tables.
 type aggregation struct {
 	element *element
 	planned plan.Aggregate
@@ -30,12 +33,15 @@ type aggregation struct {
 	// partial is the shape of the keys, and then each fold's partial state.
 	partial    rows.Shape
 	partitions *spill.Partitions
+	budget     *memory.Budget
+	mu         sync.Mutex
+	kept       []*keptTable
 }
 
 func newAggregation(r *Run, e *element, planned plan.Aggregate) *aggregation {
 	a := &aggregation{
 		element: e, planned: planned, keys: planned.KeysInUse(e.Used), seed: hashtable.NewSeed(),
-		folds: planned.Folds.InUse(e.Used), partitions: r.space.NewPartitions(),
+		folds: planned.Folds.InUse(e.Used), partitions: e.space.NewPartitions(), budget: r.job.Budget,
 	}
 	fields := r.input(e, 0).Fields.Pick(a.keys)
 	a.layout = hashtable.NewLayout(fields.Types())
@@ -48,35 +54,44 @@ func newAggregation(r *Run, e *element, planned plan.Aggregate) *aggregation {
 	return a
 }
 
-func (a *aggregation) release() { a.partitions.Release() }
+func (a *aggregation) release() {
+	a.partitions.Release()
+	for _, kept := range a.kept {
+		kept.free(a.budget)
+	}
+	a.kept = nil
+}
 
 func (a *aggregation) newOperator(w *worker, _ int) (operator, error) {
 	g := newGrouper(w, a)
 	scatter := g.newScatter(a.partitions)
 	w.onFinish(func() error {
 		defer g.table.Free()
+		if g.keep() {
+			return scatter.Close()
+		}
 		return g.finish(scatter)
 	})
-	added := 0
+	var t trial
 	return func(b *tuple.Batch) error {
-		if g.isFull(b.Len) {
-			// A table that did not reduce its records is not worth its cache misses.
-			shrinks := added < g.table.Len()*3/2 && g.limit > cachedTable
+		if t.bypasses(b.Len) {
+			return g.bypass(b, scatter)
+		}
+		if t.endsTable(g, b.Len) {
 			if err := g.flush(scatter); err != nil {
 				return err
 			}
-			if added = 0; shrinks {
-				g.limit = cachedTable
-				g.table.Free()
-			}
 		}
-		added += b.Len
 		return g.add(b)
 	}, nil
 }
 
 func (a *aggregation) drain(p *pipeline) (head, error) {
-	ranges := spill.Ranges(min(splitBytes, p.share/16), a.partitions)
+	parts := []spill.Partitioned{a.partitions}
+	for _, kept := range a.kept {
+		parts = append(parts, kept)
+	}
+	ranges := spill.Ranges(min(splitBytes, p.share/16), parts...)
 	if len(ranges) == 0 && len(a.keys) == 0 && len(a.planned.Members) > 0 {
 		return &numbered{count: 1, start: func(w *worker, out operator) func(int) error {
 			return func(int) error { return newGrouper(w, a).emitEmptyGroup(out) }
@@ -85,13 +100,13 @@ func (a *aggregation) drain(p *pipeline) (head, error) {
 	return &numbered{count: len(ranges), start: func(w *worker, out operator) func(int) error {
 		g, reader := newGrouper(w, a), spill.NewReader(a.partial, w.run.job.BatchSize)
 		return func(i int) error {
-			return g.mergeAll(reader, a.partitions.Range(ranges[i][0], ranges[i][1]), 0, out)
+			return g.mergeAll(reader, a.partitions, a.kept, ranges[i], 0, out)
 		}
 	}}, nil
 }
 
-// mergeAll emits the groups of some partial states. If they outgrow the table, it divides them again.
-func (g *grouper) mergeAll(reader *spill.Reader, blocks spill.Blocks, depth int, out operator) error {
+// mergeAll emits the groups of a range of partitions. If they outgrow the table, it divides them again.
+func (g *grouper) mergeAll(reader *spill.Reader, stored *spill.Partitions, kept []*keptTable, r [2]int, depth int, out operator) error {
 	g.keys.Seed = hashtable.NewSeed()
 	var overflow *spill.Partitions
 	var scatter *spill.Scatter
@@ -100,10 +115,10 @@ func (g *grouper) mergeAll(reader *spill.Reader, blocks spill.Blocks, depth int,
 			overflow.Release()
 		}
 	}()
-	err := reader.ReadBlocks(blocks, func(b *tuple.Batch) error {
+	merge := func(b *tuple.Batch) error {
 		if depth < deepest && g.isFull(b.Len) {
 			if overflow == nil {
-				overflow = g.w.run.space.NewPartitions()
+				overflow = g.of.element.space.NewPartitions()
 				scatter = g.newScatter(overflow)
 			}
 			if err := g.flush(scatter); err != nil {
@@ -111,7 +126,11 @@ func (g *grouper) mergeAll(reader *spill.Reader, blocks spill.Blocks, depth int,
 			}
 		}
 		return g.merge(b)
-	})
+	}
+	err := reader.ReadBlocks(stored.Range(r[0], r[1]), merge)
+	for i := 0; i < len(kept) && err == nil; i++ {
+		err = g.readKept(kept[i], r, merge)
+	}
 	if err != nil {
 		return err
 	}
@@ -122,7 +141,7 @@ func (g *grouper) mergeAll(reader *spill.Reader, blocks spill.Blocks, depth int,
 		return err
 	}
 	for _, r := range spill.Ranges(g.limit/8, overflow) {
-		if err := g.mergeAll(reader, overflow.Range(r[0], r[1]), depth+1, out); err != nil {
+		if err := g.mergeAll(reader, overflow, nil, r, depth+1, out); err != nil {
 			return err
 		}
 	}

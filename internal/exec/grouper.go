@@ -17,11 +17,14 @@ type grouper struct {
 	table *hashtable.Table
 	limit int64
 	folds []fold
+	words int // of a group's states
 	at    []uint32
-	// partial and output are filled from the table.
-	partial, output *tuple.Batch
-	partitions      []uint8
-	arguments       []*tuple.Column
+	// partial and output are filled from the table, and arriving from a kept one.
+	partial, output, arriving *tuple.Batch
+	// lone has the states of records that bypass the table.
+	lone       []uint64
+	partitions []uint8
+	arguments  []*tuple.Column
 }
 
 // fold is an aggregator on one worker.
@@ -41,7 +44,7 @@ func newGrouper(w *worker, a *aggregation) *grouper {
 		g.folds = append(g.folds, fold{bound, bound.Start(w), word, column})
 		word, column = word+bound.Words, column+len(bound.Partials)
 	}
-	g.table = hashtable.New(a.layout, word)
+	g.table, g.words = hashtable.New(a.layout, word), word
 	w.free(g.table.Free)
 	return g
 }
@@ -60,8 +63,8 @@ func (g *grouper) isFull(more int) bool {
 	return g.table.Len() > 1 && size+outside > g.limit && (size > g.table.Size(0) || outside > g.limit/4)
 }
 
-func (g *grouper) states(f *fold) op.States {
-	return op.States{Words: g.table.States()[f.word:], At: g.at}
+func (f *fold) states(words []uint64, at []uint32) op.States {
+	return op.States{Words: words[f.word:], At: at}
 }
 
 func (f *fold) partials(b *tuple.Batch) []*tuple.Column {
@@ -71,14 +74,46 @@ func (f *fold) partials(b *tuple.Batch) []*tuple.Column {
 func (g *grouper) add(b *tuple.Batch) error {
 	g.keys.Set(b, g.of.keys)
 	g.at = g.table.Insert(g.keys, g.at)
+	return g.fold(b, g.table.States())
+}
+
+// fold adds each record to the state that g.at gives it.
+func (g *grouper) fold(b *tuple.Batch, words []uint64) error {
 	for i := range g.folds {
 		f := &g.folds[i]
 		g.arguments = b.Pick(g.arguments, f.Arguments)
-		if err := f.Add(g.states(f), g.arguments); err != nil {
+		if err := f.Add(f.states(words, g.at), g.arguments); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// bypass scatters each record as a group of its own.
+func (g *grouper) bypass(b *tuple.Batch, to *spill.Scatter) error {
+	if g.table.Len() > 0 {
+		if err := g.flush(to); err != nil {
+			return err
+		}
+		g.table.Free()
+	}
+	defer g.resetFolds()
+	g.lone, g.at = tuple.Resize(g.lone, b.Len*g.words), tuple.Resize(g.at, b.Len)
+	clear(g.lone)
+	for row := range g.at {
+		g.at[row] = uint32(row * g.words)
+	}
+	if err := g.fold(b, g.lone); err != nil {
+		return err
+	}
+	g.partial.Reset(b.Len)
+	if err := g.exportStates(g.lone, g.at, g.partial); err != nil {
+		return err
+	}
+	g.keys.Set(b, g.of.keys)
+	g.arguments = append(b.Pick(g.arguments, g.of.keys), g.partial.Columns[len(g.of.keys):]...)
+	g.partitions = g.keys.Partitions(g.partitions)
+	return to.Add(g.arguments, g.partitions)
 }
 
 func (g *grouper) merge(b *tuple.Batch) error {
@@ -86,38 +121,54 @@ func (g *grouper) merge(b *tuple.Batch) error {
 	g.at = g.table.Insert(g.keys, g.at)
 	for i := range g.folds {
 		f := &g.folds[i]
-		if err := f.Merge(g.states(f), f.partials(b)); err != nil {
+		if err := f.Merge(f.states(g.table.States(), g.at), f.partials(b)); err != nil {
 			return err
 		}
 	}
 	return g.w.reading.Err()
 }
 
-// empty fills a batch with the keys of some groups at a time, for do to complete, and then clears the table.
-func (g *grouper) empty(b *tuple.Batch, do func() error) error {
+// export fills a batch with the keys and partial states of some of a table's entries.
+func (g *grouper) export(from *hashtable.Table, at []uint32, b *tuple.Batch) error {
+	b.Reset(len(at))
+	from.Decode(at, b.Columns[:len(g.of.keys)])
+	return g.exportStates(from.States(), at, b)
+}
+
+func (g *grouper) exportStates(words []uint64, at []uint32, b *tuple.Batch) error {
+	for i := range g.folds {
+		f := &g.folds[i]
+		if err := f.Export(f.states(words, at), f.partials(b)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// empty calls do with g.at set to some groups at a time, and then clears the table.
+func (g *grouper) empty(do func() error) error {
 	step := g.w.run.job.BatchSize
 	for lo := 0; lo < g.table.Len(); lo += step {
 		g.at = g.table.Positions(g.at, lo, min(lo+step, g.table.Len()))
-		b.Reset(len(g.at))
-		g.table.Decode(g.at, b.Columns[:len(g.of.keys)])
 		if err := do(); err != nil {
 			return err
 		}
 	}
 	g.table.Clear()
-	for _, f := range g.folds {
-		f.Reset()
-	}
+	g.resetFolds()
 	return nil
 }
 
+func (g *grouper) resetFolds() {
+	for _, f := range g.folds {
+		f.Reset()
+	}
+}
+
 func (g *grouper) flush(to *spill.Scatter) error {
-	return g.empty(g.partial, func() error {
-		for i := range g.folds {
-			f := &g.folds[i]
-			if err := f.Export(g.states(f), f.partials(g.partial)); err != nil {
-				return err
-			}
+	return g.empty(func() error {
+		if err := g.export(g.table, g.at, g.partial); err != nil {
+			return err
 		}
 		g.partitions = g.table.Partitions(g.partitions, g.at)
 		return to.Add(g.partial.Columns, g.partitions)
@@ -135,10 +186,12 @@ func (g *grouper) emit(out operator) error {
 	for _, f := range g.folds {
 		f.ResultsIn(g.output)
 	}
-	return g.empty(g.output, func() error {
+	return g.empty(func() error {
+		g.output.Reset(len(g.at))
+		g.table.Decode(g.at, g.output.Columns[:len(g.of.keys)])
 		for i := range g.folds {
 			f := &g.folds[i]
-			if err := f.Result(g.states(f), f.ResultsIn(g.output)); err != nil {
+			if err := f.Result(f.states(g.table.States(), g.at), f.ResultsIn(g.output)); err != nil {
 				return fmt.Errorf("%s: %w", g.of.element.Place, err)
 			}
 		}

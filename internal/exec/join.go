@@ -42,7 +42,7 @@ func newJoin(r *Run, e *element, planned plan.Join) *join {
 	j := &join{run: r, element: e, planned: planned, seed: hashtable.NewSeed()}
 	for side, keys := range [][]int{planned.LeftKeys, planned.RightKeys} {
 		j.sides[side] = joinSide{shape: rows.ShapeOf(r.input(e, side).Fields, e.Needs[side]), keys: keys}
-		j.stored[side] = r.space.NewPartitions()
+		j.stored[side] = e.space.NewPartitions()
 	}
 	j.layout = hashtable.NewLayout(r.input(e, left).Fields.Pick(planned.LeftKeys).Types())
 	return j
@@ -68,7 +68,7 @@ func (j *join) build() error {
 			return
 		}
 		j.whole, j.reserved = table, size
-		_, j.failure = table.load(blocks, hashtable.MostBytes)
+		j.failure = table.assemble(j.stored[right], j.run.job.Workers)
 		j.stored[right].Release()
 	})
 	return j.failure
@@ -118,7 +118,7 @@ func (j *join) drain(p *pipeline) (head, error) {
 	if j.whole != nil {
 		return j.drainWhole(), nil
 	}
-	ranges := spill.Ranges(min(splitBytes, p.share/16), j.stored[:]...)
+	ranges := spill.Ranges(min(splitBytes, p.share/16), j.stored[left], j.stored[right])
 	return &numbered{count: len(ranges), start: func(w *worker, out operator) func(int) error {
 		partitioned := newPartitionJoiner(w, j, out)
 		return func(i int) error { return partitioned.joinRange(j.stored, ranges[i], 0) }

@@ -55,14 +55,14 @@ func (p *partitionJoiner) divide(sides [2]spill.Blocks, depth int) error {
 	var divided [2]*spill.Partitions
 	seed := hashtable.NewSeed()
 	for side, blocks := range sides {
-		divided[side] = p.w.run.space.NewPartitions()
+		divided[side] = p.of.element.space.NewPartitions()
 		defer divided[side].Release()
 		store, finish := p.of.newScatter(p.w, side, seed, divided[side])
 		if err := cmp.Or(p.readers[side].ReadBlocks(blocks, store), finish()); err != nil {
 			return err
 		}
 	}
-	for _, r := range spill.Ranges(p.limit/8, divided[:]...) {
+	for _, r := range spill.Ranges(p.limit/8, divided[left], divided[right]) {
 		if err := p.joinRange(divided, r, depth+1); err != nil {
 			return err
 		}

@@ -232,16 +232,21 @@ func (p *prober) emitLoneRight(t *joinTable) error {
 	}
 	pairs := p.pairs
 	pairs.reset()
-	for entry := t.following(0); entry < len(t.words); {
-		for ; entry < len(t.words) && len(pairs.rights) < p.w.run.job.BatchSize; entry = t.following(entry) {
-			if !t.hasPartner(entry) {
-				pairs.add(0, entry)
+	emit := func() error {
+		defer pairs.reset()
+		return p.out(pairs.fillLoneRight(t))
+	}
+	for _, extent := range t.extents {
+		for entry := extent[0]; entry < extent[1]; entry = t.following(entry) {
+			if t.hasPartner(entry) {
+				continue
+			}
+			if pairs.add(0, entry); len(pairs.rights) == p.w.run.job.BatchSize {
+				if err := emit(); err != nil {
+					return err
+				}
 			}
 		}
-		if err := p.out(pairs.fillLoneRight(t)); err != nil {
-			return err
-		}
-		pairs.reset()
 	}
-	return nil
+	return emit()
 }

@@ -4,6 +4,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/weir/weir/internal/hashtable"
 	"github.com/weir/weir/internal/memory"
 	"github.com/weir/weir/internal/rows"
@@ -20,6 +22,8 @@ type joinTable struct {
 	keys  *hashtable.Keys
 	table *hashtable.Table
 	words []uint64
+	// extents are the parts of words that hold the entries, but for entry 0.
+	extents [][2]int
 	// keysOnly is true if all that matters is whether a key is there.
 	keysOnly bool
 	reader   *spill.Reader
@@ -57,12 +61,7 @@ func (t *joinTable) estimate(blocks spill.Blocks) int64 {
 // load replaces the table's rows with as many of the blocks as fit in the limit, at least one, and returns the rest.
 func (t *joinTable) load(blocks spill.Blocks, limit int64) (rest spill.Blocks, err error) {
 	t.table.Clear()
-	t.words = t.words[:0]
-	nulls, columns := t.of.sides[right].shape.NewBatch()
-	for _, c := range columns {
-		c.ResetNull(1)
-	}
-	nullRow, _ := rows.NewCodec(t.of.sides[right].shape.Types()).Append(nil, nulls.Pick(nil, t.of.sides[right].shape.Positions), 1)
+	t.words, t.extents = t.words[:0], t.extents[:0]
 	for rest = blocks; ; {
 		count := t.fitting(rest, limit-t.table.SizeOfKey()*int64(t.table.Len())-t.table.TextSize())
 		if count == 0 && len(rest) < len(blocks) {
@@ -70,19 +69,65 @@ func (t *joinTable) load(blocks spill.Blocks, limit int64) (rest spill.Blocks, e
 		}
 		taken := rest[:min(max(count, 1), len(rest))]
 		bytes, records := taken.Size()
-		t.words = memory.Grow(t.words, len(t.words)+t.wordsFor(bytes, records)+len(nullRow)/8+2)
-		if len(t.words) == 0 {
-			t.add(nullRow, 0)
+		if len(rest) == len(blocks) {
+			t.startWords(t.wordsFor(bytes, records))
 			t.table.Reserve(int(records))
 		}
+		start := len(t.words)
 		if err := t.reader.ReadBlocks(taken, t.insert); err != nil {
 			return nil, err
 		}
+		t.extents = append(t.extents, [2]int{start, len(t.words)})
 		// Without rows, repeated keys take no room, so more may fit than was estimated.
 		if rest = rest[len(taken):]; len(rest) == 0 || !t.keysOnly {
 			return rest, nil
 		}
 	}
+}
+
+// startWords adds entry 0, with room for that many words after it.
+func (t *joinTable) startWords(room int) {
+	shape := t.of.sides[right].shape
+	_, columns := shape.NewBatch()
+	for _, c := range columns {
+		c.ResetNull(1)
+	}
+	nulls, _ := rows.NewCodec(shape.Types()).Append(nil, columns, 1)
+	t.words = memory.Grow(t.words, room+len(nulls)/8+2)
+	t.add(nulls, 0)
+}
+
+// assemble loads all of the right side. Each worker takes a range of partitions at a time, whose table fits its cache.
+func (t *joinTable) assemble(stored *spill.Partitions, workers int) error {
+	ranges := spill.Ranges(splitBytes, stored)
+	bytes, records := stored.Range(0, spill.PartitionCount).Size()
+	t.startWords(t.wordsFor(bytes, records))
+	for _, r := range ranges {
+		start := len(t.words)
+		t.words = t.words[:start+t.wordsFor(stored.Range(r[0], r[1]).Size())]
+		t.extents = append(t.extents, [2]int{start, start})
+	}
+	whole := hashtable.NewAssembly(t.of.layout, 1, int(records), int(bytes)*min(t.of.layout.Strings(), 1), len(ranges))
+	t.table = whole.Table
+	var taken atomic.Int64
+	var group errgroup.Group
+	for range min(workers, len(ranges)) {
+		group.Go(func() error {
+			part := newJoinTable(t.of, t.keys.Seed)
+			defer part.table.Free()
+			for i := int(taken.Add(1) - 1); i < len(ranges); i = int(taken.Add(1) - 1) {
+				part.table.Clear()
+				part.words = t.words[:t.extents[i][0]]
+				if err := part.reader.ReadBlocks(stored.Range(ranges[i][0], ranges[i][1]), part.insert); err != nil {
+					return err
+				}
+				t.extents[i][1] = len(part.words)
+				whole.Add(part.table, ranges[i][0], ranges[i][1])
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 // fitting counts the first blocks whose estimates add up to at most room.
@@ -134,15 +179,16 @@ func (t *joinTable) firstEntries(dst []int, at []uint32) []int {
 			dst[row] = int(firsts[position])
 		}
 	}
-	const mostWords = 16
-	memory.Prefetch(t.words, dst, min(len(t.words)/max(t.table.Len(), 1)+1, mostWords))
+	// Keys read up to two words past the end of a string.
+	const beyond, mostWords = 2, 16
+	memory.Prefetch(t.words, dst, min(len(t.words)/max(t.table.Len(), 1)+beyond, mostWords))
 	return dst
 }
 
 // nextInChain returns the next entry with the same key, or 0.
 func (t *joinTable) nextInChain(entry int) int { return int(atomic.LoadUint64(&t.words[entry]) >> 1) }
 
-// following returns the entry that was added after one, or the number of words.
+// following returns the entry that was added after one, or the end of its extent.
 func (t *joinTable) following(entry int) int {
 	return entry + 1 + (rows.Size(t.data()[rowOf(entry):])+7)/8
 }

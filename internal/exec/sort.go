@@ -28,7 +28,7 @@ func newSorting(r *Run, e *element, planned plan.Sort) *sorting {
 	if planned.Stable {
 		order.Parts = append(order.Parts[:len(order.Parts):len(order.Parts)], sortkey.Part{Position: len(fields), Type: tuple.Int})
 	}
-	return &sorting{element: e, planned: planned, sorter: sorter.New(order, r.space)}
+	return &sorting{element: e, planned: planned, sorter: sorter.New(order, e.space)}
 }
 
 func (s *sorting) newOperator(w *worker, _ int) (operator, error) {

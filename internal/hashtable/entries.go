@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/weir/weir/internal/memory"
 	"github.com/weir/weir/tuple"
 )
 
@@ -23,6 +24,25 @@ func (t *Table) Partitions(dst []uint8, at []uint32) []uint8 {
 		dst = append(dst, partitionOf(t.words[position]))
 	}
 	return dst
+}
+
+// ByPartition returns the positions of all entries in order of partition, in an array from [memory.Make], and sets
+// where each partition starts in that.
+func (t *Table) ByPartition(starts *[257]int) []uint32 {
+	*starts = [257]int{}
+	for at := 0; at < len(t.words); at += t.stride {
+		starts[int(partitionOf(t.words[at]))+1]++
+	}
+	for partition := range 256 {
+		starts[partition+1] += starts[partition]
+	}
+	order, next := memory.Make[uint32](t.Len()), *starts
+	for at := 0; at < len(t.words); at += t.stride {
+		partition := partitionOf(t.words[at])
+		order[next[partition]] = uint32(at)
+		next[partition]++
+	}
+	return order
 }
 
 // Decode fills the columns that are not nil with the keys of some entries. Strings point into the table.
@@ -47,7 +67,11 @@ func (t *Table) Decode(at []uint32, columns []*tuple.Column) {
 			c.Bools[row] = values[at[row]] != 0
 		}
 		for row := range c.Strings {
-			c.Strings[row] = t.stringAt(t.words[at[row]:], i)
+			if value := (*[2]uint64)(values[at[row]:]); value[1] < longMark {
+				c.Strings[row] = unsafe.String((*byte)(unsafe.Pointer(value)), value[1]>>56)
+			} else {
+				c.Strings[row] = t.longString(t.words[at[row]:], i)
+			}
 		}
 		for row, position := range at {
 			if t.words[int(position)+place.nullWord]&place.nullBit != 0 {
@@ -57,11 +81,8 @@ func (t *Table) Decode(at []uint32, columns []*tuple.Column) {
 	}
 }
 
-func (t *Table) stringAt(entry []uint64, column int) string {
+func (t *Table) longString(entry []uint64, column int) string {
 	value := entry[t.layout.columns[column].word:]
-	if value[1] < longMark {
-		return unsafe.String((*byte)(unsafe.Pointer(&value[0])), value[1]>>56)
-	}
 	start := entry[t.layout.words]
 	for _, i := range t.layout.strings {
 		if length := entry[t.layout.columns[i].word+1]; i < column && length >= longMark {

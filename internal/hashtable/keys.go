@@ -79,6 +79,7 @@ type Keys struct {
 	isLong []bool
 	// The rest is a lookup's.
 	misses, unsure []int32
+	overflow       []uint32
 	texts          []int
 }
 

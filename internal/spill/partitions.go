@@ -73,14 +73,25 @@ func (p *Partitions) Release() {
 	clear(p.Blocks[:])
 }
 
+// Partitioned is anything that is divided by hash.
+type Partitioned interface {
+	// SizeOf returns the bytes of one partition.
+	SizeOf(partition int) int64
+}
+
+// SizeOf implements Partitioned.
+func (p *Partitions) SizeOf(partition int) int64 {
+	bytes, _ := p.Blocks[partition].Size()
+	return bytes
+}
+
 // Ranges divides the partitions that have rows into ranges, each of one partition or of at most that many bytes.
-func Ranges(most int64, sides ...*Partitions) (ranges [][2]int) {
+func Ranges(most int64, sides ...Partitioned) (ranges [][2]int) {
 	var total int64
 	for i := range PartitionCount {
 		var size int64
 		for _, side := range sides {
-			bytes, _ := side.Blocks[i].Size()
-			size += bytes
+			size += side.SizeOf(i)
 		}
 		switch {
 		case size == 0:
