@@ -16,10 +16,16 @@ type Plan struct {
 	Start Graph
 	// Times has the time that each rule took, in the order in which they were first tried.
 	Times []Timing
+	// Rivals says what became of the other registries of its set.
+	Rivals []Rival
 	// Configs has the configuration of each step. The flow sets it, outside the proof.
 	Configs []Config
 	// Auxiliary lists the passes that a cluster makes apart from the steps. The flow sets it too.
 	Auxiliary []Pass
+	// Taps says where each source and sink is, and Traps where the bad records of each of Settings.Trapped go.
+	// The flow sets them too.
+	Taps  map[ID]string
+	Traps map[string]string
 }
 
 // Pass is work that a cluster does for one element, before or after the steps that hold it.
@@ -105,6 +111,9 @@ func (p *Planner) RunThrough(ctx context.Context, last Phase) error {
 			return err
 		}
 	}
+	if p.phase == planned {
+		return p.Graph.checkComplete()
+	}
 	return nil
 }
 
@@ -158,7 +167,7 @@ func (p *Planner) spent(rule string, began time.Time) {
 
 func (p *Planner) try(rule Rule, m Match) (fired bool, err error) {
 	next := p.Graph
-	if fired, err = rule.Apply(&next, m); err != nil && len(m.Elements) > 0 {
+	if fired, err = rule.applyTo(&next, m); err != nil && len(m.Elements) > 0 {
 		err = At(m.Elements[0].Place, err)
 	}
 	if err != nil || !fired || rule.Kind == Asserts {
@@ -212,7 +221,12 @@ func (p *Planner) Apply(step ProofStep) (err error) {
 }
 
 // Finish ends all phases without applying a rule. It is an error if the plan is not complete.
-func (p *Planner) Finish() error { return p.skipTo(planned) }
+func (p *Planner) Finish() error {
+	if err := p.skipTo(planned); err != nil {
+		return err
+	}
+	return p.Graph.checkComplete()
+}
 
 // skipTo ends phases in which no required rule is left to apply, and no assert fails.
 func (p *Planner) skipTo(phase Phase) error {

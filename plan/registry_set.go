@@ -31,15 +31,16 @@ type RegistrySet struct {
 	Timeout time.Duration
 }
 
+// Rival is a registry whose plan was not chosen. If it has neither a plan nor a withdrawal, it was cancelled.
+type Rival struct {
+	Registry   string
+	Plan       *Plan
+	Withdrawal error
+}
+
 // FewestSteps prefers the plan with fewer steps, and then the one with fewer nodes.
 func FewestSteps(a, b *Plan) int {
-	nodes := func(p *Plan) (count int) {
-		for _, step := range p.Graph.Steps() {
-			count += len(step.Nodes)
-		}
-		return count
-	}
-	return cmp.Or(cmp.Compare(len(a.Graph.Steps()), len(b.Graph.Steps())), cmp.Compare(nodes(a), nodes(b)))
+	return cmp.Or(cmp.Compare(len(a.Graph.Steps()), len(b.Graph.Steps())), cmp.Compare(a.Graph.NodeCount(), b.Graph.NodeCount()))
 }
 
 // Map returns the set with each registry changed.
@@ -68,18 +69,33 @@ func (s RegistrySet) Registry(name string) (Registry, bool) {
 
 // Check finds the mistakes that do not depend on the sources' fields, by running the asserts of PreBalance.
 func (s RegistrySet) Check(start Graph) error {
-	if len(s.Registries) == 0 {
-		return errors.New("the platform has no registry to plan with")
+	if err := s.validate(); err != nil {
+		return err
 	}
 	for _, registry := range s.Registries {
-		if err := registry.validate(); err != nil {
-			return err
-		}
 		// The asserts after a transformer may rely on it.
 		if at := slices.IndexFunc(registry.Rules, func(r Rule) bool { return r.Phase == PreBalance && r.Kind != Asserts }); at >= 0 {
 			registry.Rules = registry.Rules[:at]
 		}
 		if err := NewPlanner(start, registry).RunThrough(context.Background(), PreBalance); err != nil && !errors.Is(err, ErrWithdrawn) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s RegistrySet) validate() error {
+	if len(s.Registries) == 0 {
+		return errors.New("the platform has no registry to plan with")
+	}
+	named := map[string]bool{}
+	for _, registry := range s.Registries {
+		// A proof is replayed by the registry that it names.
+		if named[registry.Name] {
+			return fmt.Errorf("two registries have the name %q", registry.Name)
+		}
+		named[registry.Name] = true
+		if err := registry.validate(); err != nil {
 			return err
 		}
 	}
@@ -95,6 +111,9 @@ type outcome struct {
 // Make plans a graph, whose sources must have their fields. It does not wait for the registries that it cancels,
 // which stop when their current rule returns.
 func (s RegistrySet) Make(ctx context.Context, start Graph) (*Plan, error) {
+	if err := s.validate(); err != nil {
+		return nil, err
+	}
 	planning, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var expired <-chan time.Time
@@ -146,5 +165,11 @@ func (s RegistrySet) choose(outcomes []outcome) (*Plan, error) {
 	if s.Compare == nil {
 		s.Compare = FewestSteps
 	}
-	return slices.MinFunc(plans, s.Compare), nil
+	best := slices.MinFunc(plans, s.Compare)
+	for i, o := range outcomes {
+		if o.plan != best {
+			best.Rivals = append(best.Rivals, Rival{Registry: s.Registries[i].Name, Plan: o.plan, Withdrawal: o.err})
+		}
+	}
+	return best, nil
 }

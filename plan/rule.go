@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/weir/weir/internal/usercode"
 )
 
 // Phase is a stage of planning. All of a phase's rules are applied until none matches, before the next phase starts.
@@ -92,6 +94,20 @@ func Partitioner(name string, phase Phase, cut func(g *Graph) []Step) Rule {
 		}
 		return steps != nil, nil
 	}}
+}
+
+// applyTo turns a panic into an error, as a registry plans on a goroutine of its own, where no caller could recover.
+func (r Rule) applyTo(g *Graph, m Match) (fired bool, err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			err = fmt.Errorf("the rule %q: %w", r.Name, err)
+		}
+	}()
+	defer usercode.Place{}.Catch(&err)
+	fired, err = r.Apply(g, m)
+	returned = true
+	return fired, err
 }
 
 // AsOptional returns the rule marked as an optimization.

@@ -62,6 +62,14 @@ type Pipeline struct {
 // The caller must not change it.
 func (g *Graph) Steps() []Step { return g.steps }
 
+// NodeCount is the number of nodes in all steps.
+func (g *Graph) NodeCount() (count int) {
+	for _, step := range g.steps {
+		count += len(step.Nodes)
+	}
+	return count
+}
+
 // CloneSteps returns steps whose fields, and whose nodes' fields, may be assigned to.
 func (g *Graph) CloneSteps() []Step {
 	steps := slices.Clone(g.steps)

@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/weir/weir/op"
@@ -12,18 +12,20 @@ import (
 var AssertGrouping = plan.Assert("assert-grouping", plan.PreBalance, plan.Is[plan.Every]().Where(endsGrouping), func(g *plan.Graph, match plan.Match) error {
 	members, above := grouping(g, match.Elements[0])
 	if _, isGrouping := above.Operator.(plan.GroupBy); !isGrouping {
-		return plan.At(members[0].Place, errors.New("an Every must follow a GroupBy, a CoGroup or another Every"))
+		return refuse(members[0], "an Every must follow a GroupBy, a CoGroup or another Every")
 	}
 	for _, m := range members {
 		if !is[op.Aggregator](m) && !is[op.GroupAssertion](m) && len(members) > 1 {
-			return plan.At(m.Place, errors.New("a buffer or window must be the only operation of its grouping: give it a GroupBy of its own"))
+			return refuse(m, "a buffer or window must be the only operation of its grouping: give it a GroupBy of its own")
 		}
 	}
 	if is[op.GroupAssertion](members[0]) && !slices.ContainsFunc(members, is[op.Aggregator]) {
-		return errors.New("a group assertion needs an aggregator beside it, or removing it would change the records")
+		return refuse(members[0], "a group assertion needs an aggregator beside it, or removing it would change the records")
 	}
 	return nil
 })
+
+func refuse(m plan.Member, why string) error { return plan.At(m.Place, fmt.Errorf("%s: %s", m, why)) }
 
 func is[T op.GroupOperation](m plan.Member) bool {
 	_, matches := m.Operation.(T)
