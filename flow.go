@@ -18,9 +18,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/internal/memory"
@@ -47,7 +47,8 @@ type Flow struct {
 	sinks   []sink
 	traps   []trap
 	// graph's sources have no fields.
-	graph plan.Graph
+	graph   plan.Graph
+	tracker *tracker
 }
 
 type sink struct {
@@ -79,7 +80,10 @@ func Connect(options ...Option) (*Flow, error) {
 // Bind is Connect for sources that may not exist yet, or need not be opened if the flow is up to date.
 // It touches none, and leaves the mistakes that depend on their fields for Plan or Run to find.
 func Bind(options ...Option) (*Flow, error) {
-	f := &Flow{settings: settings{optimize: true, assertions: op.StrictAssertions, debug: op.DefaultDebug, connector: local.Connector()}}
+	f := &Flow{
+		settings: settings{optimize: true, assertions: op.StrictAssertions, debug: op.DefaultDebug, connector: local.Connector()},
+		tracker:  &tracker{},
+	}
 	for _, o := range options {
 		if o.apply != nil {
 			o.apply(f, o.place)
@@ -151,31 +155,59 @@ func (f *Flow) settle() error {
 	f.workers = cmp.Or(f.workers, runtime.GOMAXPROCS(0))
 	f.batchSize = cmp.Or(f.batchSize, tuple.BatchSize)
 	if f.memory == 0 {
-		f.memory = memory.Available() / 2
+		f.memory = availableMemory() / 2
 	}
 	return nil
 }
 
+// availableMemory reads several files, which a cascade should not do for each flow.
+var availableMemory = sync.OnceValue(memory.Available)
+
 func (f *Flow) checkOverlaps() error {
-	var sources []tap.Source
-	for _, s := range f.sources {
-		sources = append(sources, s.tap)
-	}
-	err := tap.CheckOverlaps(sources, slices.Concat(f.sinkTaps(), f.trapTaps()))
-	if overlap, is := errors.AsType[*tap.OverlapError](err); is {
-		for _, s := range f.sinks {
-			if tap.Tap(s.tap) == overlap.Tap {
-				return plan.At(s.place, err)
-			}
-		}
-		for _, t := range f.traps {
-			if tap.Tap(t.tap) == overlap.Tap {
-				return plan.At(t.place, err)
-			}
-		}
-	}
-	return err
+	return f.placeOverlap(tap.CheckOverlaps(f.Sources(), f.Sinks()))
 }
+
+// placeOverlap makes an overlap of taps a mistake in the flow, and leaves any other error as it is.
+func (f *Flow) placeOverlap(err error) error {
+	overlap, is := errors.AsType[*tap.OverlapError](err)
+	if !is {
+		return err
+	}
+	place, _ := f.placeOf(overlap.Tap)
+	return plan.At(place, err)
+}
+
+// placeOf returns where a tap was bound, if it is one of the flow's.
+func (f *Flow) placeOf(wanted tap.Tap) (place tuple.Place, found bool) {
+	for _, s := range f.sinks {
+		if tap.Tap(s.tap) == wanted {
+			return s.place, true
+		}
+	}
+	for _, t := range f.traps {
+		if tap.Tap(t.tap) == wanted {
+			return t.place, true
+		}
+	}
+	for _, s := range f.sources {
+		if tap.Tap(s.tap) == wanted {
+			return s.place, true
+		}
+	}
+	return place, false
+}
+
+// Sources returns the taps that the flow reads.
+func (f *Flow) Sources() []tap.Source {
+	var taps []tap.Source
+	for _, s := range f.sources {
+		taps = append(taps, s.tap)
+	}
+	return taps
+}
+
+// Sinks returns the taps that the flow writes: those of its sinks, and then those of its traps.
+func (f *Flow) Sinks() []tap.Sink { return slices.Concat(f.sinkTaps(), f.trapTaps()) }
 
 func (f *Flow) sinkTaps() []tap.Sink {
 	var taps []tap.Sink
@@ -205,14 +237,10 @@ func (f *Flow) Plan(ctx context.Context) (*plan.Plan, error) {
 }
 
 func (f *Flow) planListed(ctx context.Context) (*plan.Plan, error) {
-	graph := f.graph
-	for _, s := range f.sources {
-		if err := s.open(ctx); err != nil {
-			return nil, fmt.Errorf("source %q: %w", s.name, err)
-		}
-		graph.Replace(graph.Element(s.element), plan.Source{Fields: s.input.Fields()})
+	graph, err := f.openStart(ctx)
+	if err != nil {
+		return nil, err
 	}
-	graph.Settings.MixedFormats = f.mixesFormats()
 	planned, err := f.Registries().Make(ctx, graph)
 	if err != nil {
 		return nil, err

@@ -62,6 +62,7 @@ func MaxRecords(n int64) TrapLimit { return exec.MaxRecords(n) }
 func MaxPercent(percent float64) TrapLimit { return exec.MaxPercent(percent) }
 
 type settings struct {
+	clusterSettings
 	name       string
 	workers    int
 	memory     int64
@@ -79,6 +80,8 @@ type settings struct {
 	rules      []plan.Rule
 	properties map[string]string
 	onPlan     func(*plan.Plan) error
+	skip       SkipStrategy
+	listeners  []Listener
 }
 
 func setting(set func(*settings)) Option {

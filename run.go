@@ -1,8 +1,10 @@
 package weir
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/weir/weir/internal/exec"
@@ -11,90 +13,62 @@ import (
 	"github.com/weir/weir/tap"
 )
 
-// Status is how a run ended.
-type Status string
-
-// The ends of a run.
-const (
-	Done    Status = "done"
-	Skipped Status = "skipped" // the flow was up to date
-	Failed  Status = "failed"
-)
-
-// Stats describe one run.
-type Stats struct {
-	Name   string `json:"name"`
-	Status Status `json:"status"`
-	// Read includes the records that were trapped, and Written sums the sinks.
-	Read    int64 `json:"read"`
-	Written int64 `json:"written"`
-	Trapped int64 `json:"trapped"`
-	// Spilled is the number of bytes written to temporary files.
-	Spilled int64   `json:"spilled"`
-	Seconds float64 `json:"seconds"`
-	// Sinks are in the order in which they were given.
-	Sinks []TapStats `json:"sinks,omitempty"`
-	// Traps has an entry for each source or pipe that lost records.
-	Traps []TapStats `json:"traps,omitempty"`
-	// Counters are those of operations and of readers.
-	Counters map[string]int64 `json:"counters,omitempty"`
-}
-
-// TapStats count the records that one pipe gave to one tap.
-type TapStats struct {
-	Pipe    string `json:"pipe"`
-	Tap     string `json:"tap"`
-	Records int64  `json:"records"`
-}
-
 // Run runs the flow, unless it is up to date. It publishes all outputs or, if it returns an error, none.
-// The Stats are valid in either case.
+// The Stats are valid in either case. When ctx ends, the run stops and removes what it has staged.
 func (f *Flow) Run(ctx context.Context) (Stats, error) {
-	began := time.Now()
-	stats := Stats{Name: f.name, Status: Done}
-	err := f.run(ctx, &stats)
-	if err != nil {
-		stats.Status = Failed
-	}
-	stats.Seconds = time.Since(began).Seconds()
-	return stats, err
+	r := run{Flow: f, audience: audience{new(sync.Mutex), f.listeners}, strategy: f.skip}
+	stats := r.toEnd(ctx)
+	return stats, stats.Err
 }
 
-// Stale returns why the flow needs to run, or "" if it is up to date. It changes nothing.
-func (f *Flow) Stale(ctx context.Context) (reason string, err error) {
-	job, err := f.listedJob(ctx)
-	if err != nil {
-		return "", err
-	}
-	return tap.Status(ctx, job)
+// run is one run of a flow, alone or in a cascade.
+type run struct {
+	*Flow
+	audience audience
+	strategy SkipStrategy
+	// slots and admit are set by a cascade. admit returns the memory that the flow may use, once it is found stale.
+	slots chan struct{}
+	admit func() int64
 }
 
-func (f *Flow) listedJob(ctx context.Context) (tap.Job, error) {
-	if err := f.list(ctx); err != nil {
-		return tap.Job{}, err
+func (r *run) toEnd(ctx context.Context) Stats {
+	r.tracker.reset(Stats{Status: Running, Span: Span{Started: time.Now()}})
+	status, err := r.unlessUpToDate(ctx)
+	if err != nil {
+		status = Failed
 	}
-	logic, err := f.logic()
-	job := tap.Job{Name: f.name, Logic: logic, Params: f.params, Sinks: f.sinkTaps(), Traps: f.trapTaps(), Force: f.force}
-	for e := range f.graph.All() {
-		if len(e.Inputs) == 0 {
-			job.Listings = append(job.Listings, f.sourceNamed(e.Pipe).listing)
+	r.tracker.change(func() {
+		stats := &r.tracker.stats
+		stats.Status, stats.Err, stats.Ended = status, err, time.Now()
+	})
+	return r.announceEnd()
+}
+
+func (r *run) announceEnd() Stats {
+	stats := r.Stats()
+	tell(r.audience, func(l Listener) func(Stats) { return l.FlowEnded }, func() Stats { return stats })
+	return stats
+}
+
+func (r *run) unlessUpToDate(ctx context.Context) (_ Status, err error) {
+	defer r.Close()
+	if err := r.CanRun(); err != nil {
+		return Failed, err
+	}
+	var reason string
+	if r.strategy != nil && !r.force {
+		if reason, err = r.stale(ctx, r.strategy); err != nil || reason == "" {
+			return Skipped, err
 		}
 	}
-	return job, err
-}
-
-func (f *Flow) run(ctx context.Context, stats *Stats) (err error) {
-	defer f.Close()
-	if err := f.CanRun(); err != nil {
-		return err
-	}
-	job, err := f.listedJob(ctx)
+	job, err := r.listedJob(ctx)
 	if err != nil {
-		return err
+		return Failed, err
 	}
+	job.Force = job.Force || reason != ""
 	transaction, err := tap.Begin(ctx, job)
 	if err != nil {
-		return err
+		return Failed, r.placeOverlap(err)
 	}
 	defer func() {
 		if closing := transaction.Close(); closing != nil {
@@ -102,25 +76,57 @@ func (f *Flow) run(ctx context.Context, stats *Stats) (err error) {
 		}
 	}()
 	if transaction.UpToDate() {
-		stats.Status = Skipped
-		return nil
+		return Skipped, nil
 	}
-	planned, err := f.planListed(ctx)
-	if err == nil && f.onPlan != nil {
-		err = f.onPlan(planned)
+	if reason == "" {
+		if reason, err = transaction.Reason(ctx); err != nil {
+			return Failed, err
+		}
+	}
+	r.tracker.change(func() { r.tracker.stats.Reason = cmp.Or(reason, "forced") })
+	return Done, r.publish(ctx, transaction)
+}
+
+// publish runs a flow that is stale.
+func (r *run) publish(ctx context.Context, transaction *tap.Transaction) error {
+	if r.admit != nil {
+		defer func(workers int, memory int64) { r.workers, r.memory = workers, memory }(r.workers, r.memory)
+		r.workers, r.memory = min(r.workers, cap(r.slots)), min(r.memory, r.admit())
+	}
+	tell(r.audience, func(l Listener) func(Stats) { return l.FlowStarted }, r.Stats)
+	planned, err := r.planListed(ctx)
+	if err == nil && r.onPlan != nil {
+		err = r.onPlan(planned)
 	}
 	if err != nil {
 		return err
 	}
-	staged, err := f.stage(ctx, transaction, &planned.Graph)
+	staged, err := r.stage(ctx, transaction, &planned.Graph)
 	if err != nil {
-		return err
+		return r.placeOverlap(err)
 	}
-	counts, err := f.connector.Run(ctx, staged)
-	if f.record(stats, counts); err != nil {
+	r.tracker.meter(r.sources)
+	counts, err := r.runPlan(ctx, r.Flow, planned, staged)
+	if r.record(counts); err != nil {
 		return err
 	}
 	return transaction.Commit(ctx)
+}
+
+// runPlan runs the plan of the flow, or of a part of it.
+func (r *run) runPlan(ctx context.Context, f *Flow, planned *plan.Plan, job exec.Job) (exec.Counts, error) {
+	tracked := trackedJob{plan: planned, monitor: exec.NewMonitor(&planned.Graph), stored: func(*plan.Element) bool { return false }}
+	tracked.monitor.Slots = r.slots
+	tracked.monitor.OnStep = func(i int) { r.audience.tellStep(r.name, tracked.step(i, tracked.monitor.Figures())) }
+	r.tracker.change(func() { r.tracker.jobs = append(r.tracker.jobs, tracked) })
+	job.Monitor = tracked.monitor
+	var remote Stats
+	counts, err := f.execute(ctx, planned, job, &remote)
+	r.tracker.change(func() { r.tracker.stats.Jobs = append(r.tracker.stats.Jobs, remote.Jobs...) })
+	if err == nil {
+		r.tracker.finish(f.sources)
+	}
+	return counts, err
 }
 
 func (f *Flow) stage(ctx context.Context, transaction *tap.Transaction, graph *plan.Graph) (job exec.Job, err error) {
@@ -153,14 +159,22 @@ func (f *Flow) stage(ctx context.Context, transaction *tap.Transaction, graph *p
 	return job, nil
 }
 
-func (f *Flow) record(stats *Stats, counts exec.Counts) {
-	stats.Read, stats.Spilled, stats.Counters = counts.Read, counts.Spilled, counts.Counters
-	for i, s := range f.sinks {
-		stats.Written += counts.Written[i]
-		stats.Sinks = append(stats.Sinks, TapStats{Pipe: s.pipe.name, Tap: s.tap.String(), Records: counts.Written[i]})
-	}
-	for _, loss := range counts.Losses {
-		stats.Trapped += loss.Records
-		stats.Traps = append(stats.Traps, TapStats{Pipe: loss.Pipe, Tap: loss.Where, Records: loss.Records})
-	}
+// record sets the counts of all the jobs so far.
+func (r *run) record(counts exec.Counts) {
+	r.tracker.change(func() {
+		stats := &r.tracker.stats
+		stats.Read, stats.Spilled, stats.Counters = counts.Read, counts.Spilled, counts.Counters
+		stats.Written, stats.Sinks, stats.Trapped, stats.Traps = 0, nil, 0, nil
+		for i, written := range counts.Written {
+			stats.Written += written
+			stats.Sinks = append(stats.Sinks, TapStats{Pipe: r.sinks[i].pipe.name, Tap: r.sinks[i].tap.String(), Records: written})
+		}
+		for _, loss := range counts.Losses {
+			stats.Trapped += loss.Records
+			stats.Traps = append(stats.Traps, TapStats{Pipe: loss.Pipe, Tap: loss.Where, Records: loss.Records})
+		}
+		for i := range r.tracker.jobs {
+			r.tracker.jobs[i].counted = true
+		}
+	})
 }

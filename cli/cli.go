@@ -46,6 +46,7 @@ func execute(ctx context.Context) (status int) {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(runCommand(), statusCommand(), explainCommand())
+	root.AddCommand(proofCommands()...)
 
 	// Errors from before this are about the arguments.
 	understood := false
@@ -67,9 +68,10 @@ func execute(ctx context.Context) (status int) {
 
 // message starts a mistake in a flow with its FILE:LINE, whatever was under way when it was found.
 func message(err error) string {
-	mistake, is := errors.AsType[*weir.FlowError](err)
-	if is && mistake.Place.File != "" && strings.HasSuffix(err.Error(), mistake.Error()) {
-		return mistake.Error()
+	if mistake, is := errors.AsType[*weir.FlowError](err); is && mistake.Place.File != "" {
+		if doing, ends := strings.CutSuffix(err.Error(), mistake.Error()); ends && !strings.Contains(doing, "\n") {
+			return mistake.Error()
+		}
 	}
 	return err.Error()
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
@@ -30,13 +31,24 @@ func addFlowFlags(command *cobra.Command) *flowFlags {
 }
 
 func oneFlow(command *cobra.Command, args []string) error {
-	switch {
-	case len(args) == 0:
+	if err := someFlows(command, args); err != nil || len(args) == 1 {
+		return err
+	}
+	return fmt.Errorf("%s takes one flow file, but was given %d", command.Name(), len(args))
+}
+
+// someFlows takes flow files, and folders of them.
+func someFlows(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
 		return fmt.Errorf("name a flow file, as in: %s flow.yaml", command.CommandPath())
-	case len(args) > 1 && strings.Contains(args[1], "="):
-		return fmt.Errorf("each parameter needs a -p of its own, as in: -p %s", args[1])
-	case len(args) > 1:
-		return fmt.Errorf("%s takes one flow file, but was given %d", command.Name(), len(args))
+	}
+	for _, arg := range args[1:] {
+		if !strings.Contains(arg, "=") {
+			continue
+		}
+		if _, err := os.Stat(arg); err != nil {
+			return fmt.Errorf("each parameter needs a -p of its own, as in: -p %s", arg)
+		}
 	}
 	return nil
 }
@@ -69,6 +81,10 @@ func (f *flowFlags) bind(path string, options ...weir.Option) (*weir.Flow, error
 	return file.Bind(f.params, append(options, weir.Assertions(f.assertions))...)
 }
 
+func (f *flowFlags) cascade(paths []string, options ...weir.Option) (*weir.Cascade, error) {
+	return flowfile.Cascade(paths, f.params, append(options, weir.Assertions(f.assertions))...)
+}
+
 // flagFunc is a flag that hands each of its values to a function.
 type flagFunc func(string) error
 
@@ -83,7 +99,7 @@ func sizeFlag(bytes *int64) flagFunc {
 	}
 }
 
-// mostWorkers catches a slip of the hand before it costs buffers for each worker.
+// mostWorkers catches a slip of the hand before it costs buffers for each worker, or files for each flow.
 const mostWorkers = 4096
 
 func workersFlag(workers *int) flagFunc {

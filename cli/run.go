@@ -20,7 +20,7 @@ type runner struct {
 	*flowFlags
 	planning             *planFlags
 	force, dryRun, quiet bool
-	workers              int
+	workers, atOnce      int
 	memory, splitSize    int64
 	temp, statsFile      string
 }
@@ -28,18 +28,21 @@ type runner struct {
 func runCommand() *cobra.Command {
 	var r runner
 	command := &cobra.Command{
-		Use:     "run FLOW",
-		Short:   "Run a flow, unless it is up to date",
-		Long:    "Run a flow, unless it is up to date. Its outputs appear all together, or not at all.",
-		Example: "  weir run hits.yaml -p out=reports --memory 2GB",
-		RunE:    func(command *cobra.Command, args []string) error { return r.run(command.Context(), args[0]) },
+		Use:   "run FLOW...",
+		Short: "Run flows, unless they are up to date",
+		Long: "Run flow files, or folders of them. Each flow runs after those that write what it reads, unless it is up to date. " +
+			"Its outputs appear all together, or not at all.",
+		Example: "  weir run hits.yaml -p out=reports --memory 2GB\n  weir run nightly/",
+		RunE:    func(command *cobra.Command, args []string) error { return r.run(command.Context(), args) },
 	}
 	r.flowFlags, r.planning = addFlowFlags(command), addPlanFlags(command)
+	command.Args = someFlows
 	flags := command.Flags()
-	flags.BoolVar(&r.force, "force", false, "run the flow even if it is up to date")
-	flags.BoolVar(&r.dryRun, "dry-run", false, "check the flow and say whether it would run, but write no output")
+	flags.BoolVar(&r.force, "force", false, "run every flow, from its start, even if it is up to date")
+	flags.BoolVar(&r.dryRun, "dry-run", false, "check the flows and say which would run, but write no output")
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print no summary")
 	flags.Var(workersFlag(&r.workers), "workers", "process records on `N` threads (default: one for each core)")
+	flags.Var(workersFlag(&r.atOnce), "at-once", "run at most `N` flows side by side; they share the workers and memory (default 4)")
 	flags.Var(sizeFlag(&r.memory), "memory", "spill to disk beyond this `SIZE`, such as 256MB (default: half of the memory)")
 	flags.Var(sizeFlag(&r.splitSize), "split-size", "give a worker this `SIZE` of input at a time (default: the format's choice)")
 	flags.StringVar(&r.temp, "temp", "", "put spill files in this `FOLDER` (default: the system's)")
@@ -47,73 +50,131 @@ func runCommand() *cobra.Command {
 	return command
 }
 
-func (r *runner) run(ctx context.Context, path string) error {
+func (r *runner) run(ctx context.Context, paths []string) error {
 	tuneRuntime(r.memory)
-	stats, err := r.runFlow(ctx, path)
+	var stats weir.CascadeStats
+	cascade, err := r.bind(paths)
 	switch {
-	case err != nil && ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
-		err = errors.New("interrupted: nothing was published")
-	case readerLeft(stats, err) && (len(stats.Sinks) > 1 || stats.Trapped > 0):
-		err = errors.New("standard output was closed before the flow's end, so its other outputs were not published")
+	case err != nil:
+		stats.Flows = []weir.Stats{{Name: nameOfWrongFlow(paths, err), Status: weir.Failed, Err: err}}
+	case r.dryRun:
+		stats.Flows, err = r.rehearse(ctx, cascade)
+	default:
+		stats, err = r.runCascade(ctx, cascade)
 	}
-	var unwritten error
 	if r.statsFile != "" {
-		unwritten = writeStats(r.statsFile, stats, err)
+		err = errors.Join(err, writeStats(r.statsFile, stats))
 	}
-	if readerLeft(stats, err) {
-		err = nil
-	}
-	return errors.Join(err, unwritten)
+	return err
 }
 
-func (r *runner) runFlow(ctx context.Context, path string) (weir.Stats, error) {
-	flow, err := r.bind(path, append(r.planning.options(), weir.Force(r.force), weir.Workers(r.workers), weir.Memory(r.memory),
+func (r *runner) bind(paths []string) (*weir.Cascade, error) {
+	cascade, err := r.cascade(paths, append(r.planning.options(), weir.Force(r.force), weir.Workers(r.workers), weir.Memory(r.memory),
 		weir.SplitSize(r.splitSize), weir.Temp(r.temp), weir.OnPlan(r.planning.writeProof))...)
 	if err != nil {
-		return weir.Stats{Name: flowfile.DefaultName(path), Status: weir.Failed}, err
+		return nil, err
 	}
-	if r.dryRun {
-		if err := r.rehearse(ctx, flow); err != nil {
-			return weir.Stats{Name: flow.Name(), Status: weir.Failed}, err
-		}
-		return weir.Stats{Name: flow.Name(), Status: weir.Skipped}, nil
+	if count := len(cascade.Flows()); count > 1 && r.planning.proofFile != "" {
+		return nil, &weir.FlowError{Err: fmt.Errorf("--proof takes one flow, but there are %d: use weir explain --proof on each", count)}
 	}
-	stats, err := flow.Run(ctx)
-	if stats.Status == weir.Skipped && r.planning.proofFile != "" {
-		defer flow.Close()
-		err = r.plan(ctx, flow)
-	}
-	if err == nil {
-		fmt.Fprint(r.summaries(), summary(stats))
-	}
-	return stats, err
+	cascade.AtOnce = r.atOnce
+	return cascade, nil
 }
 
-// rehearse finds the mistakes that a run would find before its first record, and says what it would do.
-func (r *runner) rehearse(ctx context.Context, flow *weir.Flow) error {
-	defer flow.Close()
-	if err := flow.CanRun(); err != nil {
+func nameOfWrongFlow(paths []string, err error) string {
+	if mistake, is := errors.AsType[*weir.FlowError](err); is && mistake.Place.File != "" {
+		return flowfile.DefaultName(mistake.Place.File)
+	}
+	return flowfile.DefaultName(paths[0])
+}
+
+// runCascade reports on each of several flows as it ends. The failure of a flow that is alone is just the command's.
+func (r *runner) runCascade(ctx context.Context, cascade *weir.Cascade) (weir.CascadeStats, error) {
+	flows := cascade.Flows()
+	cascade.Listeners = append(cascade.Listeners, weir.Listener{FlowEnded: func(stats weir.Stats) {
+		if stats.Status != weir.Failed {
+			fmt.Fprint(r.summaries(), summary(stats))
+		} else if err := failureOf(ctx, stats); err != nil && len(flows) > 1 {
+			fmt.Fprintf(os.Stderr, "weir: %s: %s\n", printable(stats.Name), printableLines(message(err)))
+		}
+	}})
+	stats, _ := cascade.Run(ctx)
+	var failures []error
+	for i, flow := range stats.Flows {
+		if err := failureOf(ctx, flow); err != nil {
+			stats.Flows[i].Err, failures = err, append(failures, err)
+		}
+	}
+	switch {
+	case len(flows) > 1 && len(failures) > 0:
+		return stats, &cascadeError{tally: tally(stats.Flows), failures: failures}
+	case len(flows) > 1:
+		fmt.Fprintln(r.summaries(), tally(stats.Flows))
+	case stats.Status == weir.Skipped && r.planning.proofFile != "":
+		return stats, r.plan(ctx, flows[0])
+	}
+	return stats, errors.Join(failures...)
+}
+
+// failureOf returns what the user is told of a flow that did not succeed, which may be nothing.
+func failureOf(ctx context.Context, stats weir.Stats) error {
+	switch err := stats.Err; {
+	case stats.Status == weir.Blocked:
+		return errors.New(stats.Reason)
+	case err != nil && ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
+		return errors.New("interrupted: nothing was published")
+	case !readerLeft(stats):
 		return err
+	case len(stats.Sinks) > 1 || stats.Trapped > 0:
+		return errors.New("standard output was closed before the flow's end, so its other outputs were not published")
 	}
-	reason, err := flow.Stale(ctx)
-	if err != nil {
-		return err
-	}
-	if err := r.plan(ctx, flow); err != nil {
-		return err
-	}
-	verdict := "up to date"
-	if reason != "" {
-		verdict = "would run (" + reason + ")"
-	} else if r.force {
-		verdict = "would run (forced)"
-	}
-	fmt.Fprintln(r.summaries(), printable(flow.Name()+": "+verdict))
 	return nil
+}
+
+// cascadeError sums up failures that have been reported already.
+type cascadeError struct {
+	tally    string
+	failures []error
+}
+
+func (e *cascadeError) Error() string   { return e.tally }
+func (e *cascadeError) Unwrap() []error { return e.failures }
+
+// rehearse finds the mistakes that a run would find before its first record, and says what it would do.
+func (r *runner) rehearse(ctx context.Context, cascade *weir.Cascade) (flows []weir.Stats, err error) {
+	verdicts, err := cascade.Stale(ctx)
+	if err != nil {
+		for _, v := range verdicts {
+			flows = append(flows, weir.Stats{Name: v.Flow.Name(), Status: weir.Failed, Err: err})
+		}
+		return flows, err
+	}
+	for _, v := range verdicts {
+		stats := weir.Stats{Name: v.Flow.Name(), Status: weir.Skipped, Reason: v.Reason, Err: v.Flow.CanRun()}
+		if stats.Reason == "" && r.force {
+			stats.Reason = "forced"
+		}
+		if stats.Err == nil && !v.Inherited {
+			stats.Err = r.plan(ctx, v.Flow)
+		}
+		switch {
+		case stats.Err != nil && len(verdicts) > 1:
+			stats.Status, err = weir.Failed, errors.Join(err, fmt.Errorf("%s: %w", stats.Name, stats.Err))
+		case stats.Err != nil:
+			stats.Status, err = weir.Failed, stats.Err
+		case stats.Reason != "":
+			fmt.Fprintln(r.summaries(), printable(stats.Name+": would run ("+stats.Reason+")"))
+		default:
+			fmt.Fprint(r.summaries(), summary(stats))
+		}
+		flows = append(flows, stats)
+	}
+	return flows, err
 }
 
 // plan plans a flow that will not run.
 func (r *runner) plan(ctx context.Context, flow *weir.Flow) error {
+	defer flow.Close()
 	planned, err := flow.Plan(ctx)
 	if err != nil {
 		return err
@@ -130,8 +191,8 @@ func (r *runner) summaries() io.Writer {
 
 // readerLeft reports whether a run failed because its standard output is a pipe into a program, such as head, that
 // has had enough.
-func readerLeft(stats weir.Stats, err error) bool {
+func readerLeft(stats weir.Stats) bool {
 	const windowsPipeIsClosing = syscall.Errno(232)
-	broken := errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && errors.Is(err, windowsPipeIsClosing)
+	broken := errors.Is(stats.Err, syscall.EPIPE) || runtime.GOOS == "windows" && errors.Is(stats.Err, windowsPipeIsClosing)
 	return broken && slices.ContainsFunc(stats.Sinks, func(s weir.TapStats) bool { return s.Tap == standardStream })
 }

@@ -12,8 +12,9 @@ import (
 const statsVersion = 1
 
 type statsFile struct {
-	Version int         `json:"version"`
-	Flows   []flowStats `json:"flows"`
+	Version int `json:"version"`
+	weir.Span
+	Flows []flowStats `json:"flows"`
 }
 
 type flowStats struct {
@@ -21,12 +22,16 @@ type flowStats struct {
 	Error string `json:"error,omitempty"`
 }
 
-func writeStats(path string, stats weir.Stats, failure error) error {
-	flow := flowStats{Stats: stats}
-	if failure != nil {
-		flow.Error = failure.Error()
+func writeStats(path string, stats weir.CascadeStats) error {
+	file := statsFile{Version: statsVersion, Span: stats.Span}
+	for _, s := range stats.Flows {
+		flow := flowStats{Stats: s}
+		if s.Err != nil {
+			flow.Error = s.Err.Error()
+		}
+		file.Flows = append(file.Flows, flow)
 	}
-	content, err := json.MarshalIndent(statsFile{Version: statsVersion, Flows: []flowStats{flow}}, "", "  ")
+	content, err := json.MarshalIndent(file, "", "  ")
 	if err == nil {
 		err = writeResult(path, append(content, '\n'))
 	}

@@ -1,33 +1,43 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 )
 
 func statusCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "status FLOW",
-		Short: "Say whether a flow is up to date, and if not, why",
+		Use:   "status FLOW...",
+		Short: "Say whether flows are up to date, and if not, why",
 	}
 	flags := addFlowFlags(command)
+	command.Args = someFlows
 	command.RunE = func(command *cobra.Command, args []string) error {
-		flow, err := flags.bind(args[0])
+		tuneRuntime(0)
+		cascade, err := flags.cascade(args)
 		if err != nil {
 			return err
 		}
-		defer flow.Close()
-		reason, err := flow.Stale(command.Context())
+		verdicts, err := cascade.Stale(command.Context())
 		if err != nil {
 			return err
 		}
-		verdict := "up to date"
-		if reason != "" {
-			verdict = "stale (" + reason + ")"
+		var lines strings.Builder
+		for _, v := range verdicts {
+			verdict := "up to date"
+			if v.Reason != "" {
+				verdict = "stale (" + v.Reason + ")"
+			}
+			fmt.Fprintln(&lines, printable(v.Flow.Name()+": "+verdict))
 		}
-		_, err = fmt.Println(printable(flow.Name() + ": " + verdict))
-		return err
+		if _, err := fmt.Print(lines.String()); !errors.Is(err, syscall.EPIPE) {
+			return err
+		}
+		return nil
 	}
 	return command
 }

@@ -18,11 +18,17 @@ const standardStream = "-"
 func summary(stats weir.Stats) string {
 	var out strings.Builder
 	line := func(format string, args ...any) { out.WriteString(printable(fmt.Sprintf(format, args...)) + "\n") }
-	if stats.Status == weir.Skipped {
-		line("%s: up to date (--force runs it anyway)", stats.Name)
-		return out.String()
+	switch stats.Status {
+	case weir.Skipped:
+		line("%s: up to date", stats.Name)
+	case weir.Blocked:
+		line("%s: blocked (%s)", stats.Name, stats.Reason)
+	default:
+		line("%s: read %s in %.2f s", stats.Name, records(stats.Read), stats.Seconds)
 	}
-	line("%s: read %s in %.2f s", stats.Name, records(stats.Read), stats.Seconds)
+	for _, name := range stats.Restarted {
+		line("  reused the checkpoint %s", name)
+	}
 	for _, sink := range stats.Sinks {
 		line("  wrote %s to %s", records(sink.Records), destination(sink))
 	}
@@ -38,6 +44,21 @@ func summary(stats weir.Stats) string {
 		line("  spilled %s to disk", humanize.IBytes(uint64(stats.Spilled)))
 	}
 	return out.String()
+}
+
+// tally counts a cascade's flows by how they ended.
+func tally(flows []weir.Stats) string {
+	counts := map[weir.Status]int{}
+	for _, flow := range flows {
+		counts[flow.Status]++
+	}
+	var parts []string
+	for _, status := range []weir.Status{weir.Done, weir.Skipped, weir.Failed, weir.Blocked} {
+		if n := counts[status]; n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", strings.Replace(string(status), "skipped", "up to date", 1)))
+		}
+	}
+	return fmt.Sprintf("%d flows: %s", len(flows), strings.Join(parts, ", "))
 }
 
 func records(n int64) string {

@@ -8,7 +8,7 @@ import (
 
 func TestSummary(t *testing.T) {
 	got := summary(weir.Stats{
-		Name: "tides", Status: weir.Done, Read: 1234567, Spilled: 48 << 20, Seconds: 1.256,
+		Name: "tides", Status: weir.Done, Read: 1234567, Spilled: 48 << 20, Span: weir.Span{Seconds: 1.256},
 		Sinks:    []weir.TapStats{{Tap: "-", Records: 1}, {Tap: "out/", Records: 1000}},
 		Traps:    []weir.TapStats{{Pipe: "gauges", Tap: "bad.jsonl", Records: 2}},
 		Counters: map[string]int64{"unseen": 0, "empty rows skipped": 3},
