@@ -75,6 +75,9 @@ func (c *Cascade) checkNames() error {
 }
 
 func (c *Cascade) link() error {
+	if len(c.flows) < 2 {
+		return nil
+	}
 	var sinks []tap.Sink
 	var sources []tap.Source
 	var writers, readers []*Flow

@@ -24,14 +24,28 @@ func Registry() plan.Registry {
 func Run(ctx context.Context, job exec.Job) (exec.Counts, error) {
 	run := exec.NewRun(job)
 	defer run.Close()
-	for _, step := range job.Graph.Steps() {
-		for _, node := range step.Nodes {
-			for _, pipeline := range node.Pipelines {
-				if err := run.Pipeline(ctx, pipeline); err != nil {
-					return run.Counts(), err
-				}
-			}
+	for i, step := range job.Graph.Steps() {
+		end := job.Monitor.StartStep(i)
+		err := runStep(ctx, run, job.Monitor, i, step)
+		if err == nil && i == len(job.Graph.Steps())-1 {
+			err = run.CheckTraps()
+		}
+		if end(err); err != nil {
+			return run.Counts(), err
 		}
 	}
-	return run.Counts(), run.CheckTraps()
+	return run.Counts(), nil
+}
+
+func runStep(ctx context.Context, run *exec.Run, monitor *exec.Monitor, number int, step plan.Step) (err error) {
+	for i := 0; i < len(step.Nodes) && err == nil; i++ {
+		end := monitor.StartNode(number, i)
+		for _, pipeline := range step.Nodes[i].Pipelines {
+			if err = run.Pipeline(ctx, pipeline); err != nil {
+				break
+			}
+		}
+		end(err)
+	}
+	return err
 }
