@@ -1,8 +1,8 @@
 package explain
 
 import (
-	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 
 	"github.com/weir/weir/plan"
 )
@@ -11,13 +11,20 @@ import (
 const JSONVersion = 1
 
 type planJSON struct {
-	Version   int           `json:"version"`
-	Registry  string        `json:"registry"`
-	Hash      string        `json:"hash"`
-	Steps     []stepJSON    `json:"steps"`
-	Auxiliary []passJSON    `json:"auxiliary"`
-	Elements  []elementJSON `json:"elements"`
-	Rules     []string      `json:"rules"`
+	Version   int               `json:"version"`
+	Registry  string            `json:"registry"`
+	Hash      string            `json:"hash"`
+	Steps     []stepJSON        `json:"steps"`
+	Auxiliary []passJSON        `json:"auxiliary"`
+	Elements  []elementJSON     `json:"elements"`
+	Rules     []string          `json:"rules"`
+	Traps     map[string]string `json:"traps"`
+	Rivals    []rivalJSON       `json:"rivals"`
+}
+
+type rivalJSON struct {
+	Registry string `json:"registry"`
+	Fate     string `json:"fate"`
 }
 
 type stepJSON struct {
@@ -50,6 +57,7 @@ type elementJSON struct {
 	Operator string      `json:"operator"`
 	Inputs   []plan.ID   `json:"inputs,omitempty"`
 	Pipe     string      `json:"pipe"`
+	Tap      string      `json:"tap,omitempty"`
 	Place    string      `json:"place,omitempty"`
 	Fields   []fieldJSON `json:"fields"`
 }
@@ -63,7 +71,7 @@ type fieldJSON struct {
 // JSON shows a plan for programs.
 func JSON(p *plan.Plan) string {
 	v := newView(p)
-	shown := planJSON{Version: JSONVersion, Registry: p.Proof.Registry, Hash: v.g.Hash(), Auxiliary: []passJSON{}}
+	shown := planJSON{Version: JSONVersion, Registry: p.Proof.Registry, Hash: v.g.Hash(), Traps: p.Traps}
 	shown.Rules, _ = applied(p.Proof)
 	for s, step := range v.g.Steps() {
 		config := v.config(s)
@@ -76,22 +84,26 @@ func JSON(p *plan.Plan) string {
 		shown.Auxiliary = append(shown.Auxiliary, passJSON(pass))
 	}
 	for _, e := range v.g.Sorted() {
-		element := elementJSON{ID: e.ID, Operator: Describe(e), Inputs: e.Inputs, Pipe: e.Pipe, Place: e.Place.String(), Fields: []fieldJSON{}}
+		element := elementJSON{ID: e.ID, Operator: Describe(e), Inputs: e.Inputs, Pipe: e.Pipe, Tap: p.Taps[e.ID], Place: e.Place.String()}
 		for i, f := range e.Fields {
 			element.Fields = append(element.Fields, fieldJSON{Name: f.Name, Type: f.Type.String(), Used: e.Used[i]})
 		}
 		shown.Elements = append(shown.Elements, element)
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(shown) // It holds only strings and whole numbers.
-	return out.String()
+	for _, rival := range p.Rivals {
+		shown.Rivals = append(shown.Rivals, rivalJSON{Registry: rival.Registry, Fate: fate(rival)})
+	}
+	return indented(shown)
+}
+
+func indented[T planJSON | cascadeJSON](shown T) string {
+	// Only strings, booleans and whole numbers are written, which cannot fail.
+	text, _ := json.Marshal(shown, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
+	return string(text) + "\n"
 }
 
 func (v view) nodeJSON(node plan.Node, here location) nodeJSON {
-	shown := nodeJSON{Role: node.Role, Accumulated: []streamJSON{}}
+	shown := nodeJSON{Role: node.Role}
 	for _, input := range inputsInTurn(node) {
 		stream := streamJSON{Input: input.From, Elements: v.reached(input, here)}
 		if input.Accumulated {

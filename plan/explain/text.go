@@ -6,17 +6,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/plan"
 )
 
 // Text shows a plan for people: its steps, its auxiliary passes, and the rules that made it.
 func Text(p *plan.Plan) string {
 	var out strings.Builder
-	nodes := 0
-	for _, step := range p.Graph.Steps() {
-		nodes += len(step.Nodes)
+	fmt.Fprintf(&out, "%s, planned by the registry %s\n", size(p), label.Printable(p.Proof.Registry))
+	for _, rival := range p.Rivals {
+		fmt.Fprintf(&out, "  %s\n", label.Printable(rival.Registry+" "+fate(rival)))
 	}
-	fmt.Fprintf(&out, "%s and %s, planned by the registry %s\n\n%s", counted(len(p.Graph.Steps()), "step"), counted(nodes, "node"), p.Proof.Registry, Steps(p))
+	if out.WriteString("\n" + Steps(p)); len(p.Traps) > 0 {
+		out.WriteString("\ntraps\n")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Traps)) {
+		fmt.Fprintf(&out, "  %s\n", label.Printable(name+" to "+p.Traps[name]))
+	}
 	if len(p.Auxiliary) > 0 {
 		out.WriteString("\nauxiliary passes\n")
 	}
@@ -26,7 +32,7 @@ func Text(p *plan.Plan) string {
 	out.WriteString("\nrules applied\n")
 	names, counts := applied(p.Proof)
 	for _, name := range names {
-		if out.WriteString("  " + name); counts[name] > 1 {
+		if out.WriteString("  " + label.Printable(name)); counts[name] > 1 {
 			fmt.Fprintf(&out, ", %d times", counts[name])
 		}
 		out.WriteByte('\n')
@@ -64,7 +70,7 @@ func Steps(p *plan.Plan) string {
 		out.WriteByte('\n')
 		properties := v.config(s).Properties
 		for _, name := range slices.Sorted(maps.Keys(properties)) {
-			fmt.Fprintf(&out, "  %s\n", printable(name+" = "+properties[name]))
+			fmt.Fprintf(&out, "  %s\n", label.Printable(name+" = "+properties[name]))
 		}
 		for n, node := range step.Nodes {
 			fmt.Fprintf(&out, "  %s\n", nodeTitle(n, node))
@@ -100,14 +106,26 @@ func (v view) writeNode(out *strings.Builder, node plan.Node, here location) {
 		fmt.Fprintf(out, "    %s\n", kind)
 		before := input.From
 		for _, e := range listed[i] {
-			fmt.Fprintf(out, "      %-4s %s", fmt.Sprint("#", e.ID), Describe(e))
+			fmt.Fprintf(out, "      %-4s %s", fmt.Sprint("#", e.ID), v.describe(e))
 			if len(e.Inputs) > 1 || len(e.Inputs) == 1 && e.Inputs[0] != before {
 				out.WriteString("  <- " + list("#", e.Inputs))
 			}
 			before = e.ID
 			out.WriteByte('\n')
 		}
+		for _, edge := range v.g.EdgesFrom(before) {
+			if v.in[edge.To] == here && under[edge.To] != i {
+				fmt.Fprintf(out, "      into %s\n", v.port(edge))
+			}
+		}
 	}
+}
+
+func (v view) port(edge plan.Edge) string {
+	if side := sideOf(v.g.Element(edge.To), edge.Port); side != "" {
+		return fmt.Sprintf("the %s side of #%d", side, edge.To)
+	}
+	return fmt.Sprint("#", edge.To)
 }
 
 func list[T int | plan.ID](prefix string, numbers []T) string {

@@ -4,8 +4,8 @@ package explain
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/plan"
 )
 
@@ -59,25 +59,15 @@ func Describe(e *plan.Element) string {
 	if e.PerTask {
 		described = "in each task: " + described
 	}
-	return printable(described)
+	return label.Printable(described)
 }
 
 func fieldsInUse(e *plan.Element, source plan.Source) []string {
 	var names []string
 	for i, f := range source.Fields {
 		if e.Used == nil || e.Used[i] {
-			names = append(names, f.Name)
+			names = append(names, label.Name(f.Name))
 		}
 	}
 	return names
-}
-
-// printable replaces what a terminal would obey and XML forbids, since names come from files.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, s)
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/tap/store"
 )
@@ -33,7 +34,7 @@ func newView(p *plan.Plan) view {
 
 // after lists the numbers of the steps whose temporary taps a step reads. Steps and nodes are numbered from 1.
 func (v view) after(step int) []int {
-	earlier := []int{}
+	var earlier []int
 	for _, node := range v.g.Steps()[step].Nodes {
 		for _, input := range node.Inputs {
 			if from := v.in[input.From].step; from != step {
@@ -74,7 +75,7 @@ func (v view) config(step int) plan.Config {
 func (v view) stepTitle(step int) string {
 	title := fmt.Sprint("step ", step+1)
 	if name := v.config(step).Name; name != "" {
-		title += ": " + printable(name)
+		title += ": " + label.Printable(name)
 	}
 	return title
 }
@@ -83,11 +84,29 @@ func nodeTitle(index int, node plan.Node) string {
 	return fmt.Sprintf("node %d: %s", index+1, node.Role)
 }
 
-// shorten cuts a label that is too long for a drawing.
-func shorten(label string) string {
-	const most = 100
-	if runes := []rune(label); len(runes) > most {
-		return string(runes[:most-1]) + "…"
+// describe is Describe with where a source or a sink is.
+func (v view) describe(e *plan.Element) string {
+	if v.Taps[e.ID] == "" {
+		return Describe(e)
 	}
-	return label
+	preposition := " to "
+	if len(e.Inputs) == 0 {
+		preposition = " from "
+	}
+	return Describe(e) + preposition + label.Printable(v.Taps[e.ID])
+}
+
+// fate says why a registry's plan was not the one.
+func fate(rival plan.Rival) string {
+	switch {
+	case rival.Plan != nil:
+		return "lost with " + size(rival.Plan)
+	case rival.Withdrawal != nil:
+		return "withdrew: " + rival.Withdrawal.Error()
+	}
+	return "was cancelled"
+}
+
+func size(p *plan.Plan) string {
+	return counted(len(p.Graph.Steps()), "step") + " and " + counted(p.Graph.NodeCount(), "node")
 }

@@ -58,19 +58,14 @@ func elementsOf(g *plan.Graph, ids []plan.ID) []*plan.Element {
 	return elements
 }
 
-func groupIndexes(groups [][]plan.ID) map[plan.ID]int {
+// waves returns for each group how many others must run before it, one after another. Elements in no group are done.
+func waves(g *plan.Graph, groups [][]plan.ID) []int {
 	groupOf := map[plan.ID]int{}
 	for i, group := range groups {
 		for _, id := range group {
 			groupOf[id] = i
 		}
 	}
-	return groupOf
-}
-
-// waves returns for each group how many others must run before it, one after another. Elements in no group are done.
-func waves(g *plan.Graph, groups [][]plan.ID) []int {
-	groupOf := groupIndexes(groups)
 	wave, seen := make([]int, len(groups)), make([]bool, len(groups))
 	var visit func(i int) int
 	visit = func(i int) int {

@@ -14,17 +14,19 @@ var CutJobs = plan.Partitioner("cut-jobs", plan.PartitionSteps, func(g *plan.Gra
 	}
 	sorted := g.Sorted()
 	isTemporary := func(id plan.ID) bool { return isOperator[plan.Temporary](g.Element(id)) }
-	jobs := connect(sorted, func(from plan.ID, _ *plan.Element) bool { return !isTemporary(from) })
+	jobs := inWaves(g, connect(sorted, func(from plan.ID, _ *plan.Element) bool { return !isTemporary(from) }))
 
-	jobOf := groupIndexes(jobs)
-	type reading struct{ writer, wave int }
+	type reading struct {
+		writer plan.ID
+		wave   int
+	}
 	merged, readers := disjointSets{}, map[reading]plan.ID{}
 	for i, wave := range waves(g, jobs) {
 		for _, id := range jobs[i] {
 			merged.unite(id, jobs[i][0])
 			for _, input := range g.Element(id).Inputs {
 				if isTemporary(input) {
-					read := reading{jobOf[input], wave}
+					read := reading{merged.root(input), wave}
 					merged.unite(id, cmp.Or(readers[read], id))
 					readers[read] = id
 				}

@@ -148,6 +148,7 @@ func (c scriptCase) run(t *testing.T) string {
 	case err != nil:
 		return fmt.Sprintln("error:", err)
 	case c.has("steps"):
+		planned.Taps = nil
 		return explain.Steps(planned)
 	}
 	return explain.Tree(&planned.Graph)
