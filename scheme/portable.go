@@ -50,3 +50,13 @@ func Settle(pieces []Piece, findings []Findings) {
 		next.Surveyed, next.Lines, next.StartsInside = true, this.Lines+found.Lines, this.EndsInside
 	}
 }
+
+// Learner is a Scheme that may have to read all of its files to find their fields, and can share that work out.
+type Learner interface {
+	// MustLearn reports whether it has to, when the tap supplies those fields.
+	MustLearn(supplied []string) bool
+	// Learn reads some of the files, or pieces of them.
+	Learn(ctx context.Context, probe Probe) ([]byte, error)
+	// Conclude is Open, given what was learnt from all of the probe's files, in order.
+	Conclude(probe Probe, learnt [][]byte) (Layout, error)
+}

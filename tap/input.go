@@ -56,7 +56,7 @@ func (in *fileInput) probe(ctx context.Context) error {
 			in.described = append(in.described, l.tap.forScheme(f))
 		}
 	}
-	in.layout, err = l.scheme.Open(ctx, scheme.Probe{Files: in.described, Supplied: supplied.Names(), Workers: max(l.query.Workers, 1)})
+	in.layout, err = in.openLayout(ctx, scheme.Probe{Files: in.described, Supplied: supplied.Names(), Workers: max(l.query.Workers, 1)})
 	if err != nil {
 		return err
 	}

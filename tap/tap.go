@@ -35,6 +35,8 @@ type Query struct {
 	Workers int
 	// Temp is the folder for temporary files, or "" for the system's.
 	Temp string
+	// Survey is set if the flow is about to run on a cluster, which can help to find the fields.
+	Survey Survey
 }
 
 // Listing is the state of a source at one moment.

@@ -41,10 +41,15 @@ type surveyor struct {
 
 // infer reads all of the files, and declares every top-level key of their good records.
 func infer(ctx context.Context, settings textio.Settings, probe scheme.Probe, earlier tuple.Fields) ([]tuple.Declaration, error) {
-	numbers := make(map[string]int, len(probe.Files))
-	for i, file := range slices.Backward(probe.Files) {
-		numbers[file.Name] = i
+	surveyors, err := findKeys(ctx, settings, probe)
+	if err != nil {
+		return nil, err
 	}
+	return declare(append(surveyors, earlierKeys(earlier)), probe.Files)
+}
+
+func findKeys(ctx context.Context, settings textio.Settings, probe scheme.Probe) ([]*surveyor, error) {
+	numbers := numberFiles(probe.Files)
 	surveyors := make([]*surveyor, max(1, probe.Workers))
 	idle := make(chan *surveyor, len(surveyors))
 	for i := range surveyors {
@@ -58,10 +63,15 @@ func infer(ctx context.Context, settings textio.Settings, probe scheme.Probe, ea
 			return s.survey(chunk, numbers[in.File.Name])
 		}, in.DetectNewline()
 	})
-	if err := readFiles(ctx, scan, probe.Files, len(surveyors)); err != nil {
-		return nil, err
+	return surveyors, readFiles(ctx, scan, probe.Files, len(surveyors))
+}
+
+func numberFiles(files []scheme.File) map[string]int {
+	numbers := make(map[string]int, len(files))
+	for i, file := range slices.Backward(files) {
+		numbers[file.Name] = i
 	}
-	return declare(append(surveyors, earlierKeys(earlier)), probe.Files)
+	return numbers
 }
 
 // readFiles gives each worker a file of its own. The last few files get more, to use the workers that fall idle.
