@@ -153,7 +153,7 @@ func TestMistakesInFiles(t *testing.T) {
 		{sink + "sources:\n  locks:\n    path: locks.csv\n    format: cvs\n", 5, `did you mean "csv"`},
 		{sink + "sources:\n  locks:\n    path: locks.csv\n    header: maybe\n", 5, "true or false"},
 		{sink + "sources:\n  locks:\n    path: locks.csv\n    fields: [lock]\n", 5, "each name a type"},
-		{sink + "sources:\n  locks:\n    path: locks.csv\n    incremental: true\n", 5, "not supported yet"},
+		{sink + "sources:\n  locks:\n    path: locks.csv\n    incremental: yes please\n", 5, "true or false"},
 		{sink + "sources:\n  locks: {path: locks.csv, encoding: klingon}\n", 3, "klingon"},
 		{sink + "sources:\n  locks: {path: null}\n", 3, "cannot be null"},
 		{source + sink + "params:\n  a: 1\n  b:\n", 5, "-p b=VALUE"},

@@ -16,9 +16,6 @@ const anyStream = plan.AnyPipe
 
 func (b *builder) source(e entry) weir.Option {
 	o := reading.options(e)
-	if incremental := o.get("incremental"); incremental.bool() {
-		incremental.failf("incremental sources are not supported yet: without the option, a sink with mode: append takes each new batch of files once")
-	}
 	var paths []string
 	for _, item := range o.need("path").items() {
 		paths = append(paths, item.text())
@@ -27,8 +24,11 @@ func (b *builder) source(e entry) weir.Option {
 		o.get("path").failf("a source needs at least one path")
 		return weir.Option{}
 	}
-	from := reading.files(o, paths[0], tap.Paths(paths[1:]...), tap.FileField(o.get("fileField").name()), tap.Compression(o.get("compression").text()))
-	return weir.Source(e.key, from).At(e.place())
+	options := []tap.FileOption{tap.Paths(paths[1:]...), tap.FileField(o.get("fileField").name()), tap.Compression(o.get("compression").text())}
+	if o.get("incremental").bool() {
+		options = append(options, tap.Incremental())
+	}
+	return weir.Source(e.key, reading.files(o, paths[0], options...)).At(e.place())
 }
 
 func (b *builder) sink(e entry) weir.Option {

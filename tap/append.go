@@ -46,7 +46,7 @@ func (o *outlook) admitBatch(ctx context.Context) error {
 // compareInputs sets d.sources. It returns the batch that had the same content, though its files have been moved or
 // touched since, or nil.
 func (o *outlook) compareInputs(ctx context.Context, d *destination) (*commit.Batch, error) {
-	h := newHistory(d.batches(), o.stamp.Params)
+	h := newHistory(d, o.stamp.Params)
 	d.sources = make([][]commit.Input, len(o.job.Listings))
 	repeats, adds := false, false
 	for i, listing := range o.job.Listings {

@@ -96,6 +96,8 @@ func (u *bzip2Unpacker) Reset(packed io.Reader) error {
 	return nil
 }
 
+var errCutShort = errors.New("archive is cut short")
+
 // unpacking is the content of an archive.
 type unpacking struct {
 	archive *archive
@@ -134,7 +136,7 @@ func (u *unpacking) Read(p []byte) (n int, err error) {
 		return n, u.err
 	case errors.Is(u.err, io.ErrUnexpectedEOF):
 		// That error is not passed on, since callers of io.ReadFull take it for a short last block.
-		return n, fmt.Errorf("%s: the %s archive is cut short", u.name, u.archive.name)
+		return n, fmt.Errorf("%s: the %s %w", u.name, u.archive.name, errCutShort)
 	}
 	return n, fmt.Errorf("%s: cannot unpack it as %s: %w", u.name, u.archive.name, u.err)
 }

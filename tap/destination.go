@@ -36,6 +36,8 @@ type destination struct {
 	// supersedes has the runs whose batches this run appends again, and sources has what it appends.
 	supersedes map[string]bool
 	sources    [][]commit.Input
+	// followed is what its ledger will hold after this run.
+	followed []commit.Followed
 }
 
 // checkKind refuses a file where a folder is wanted, and the reverse.
@@ -163,6 +165,8 @@ func (d *destination) checkFields(ctx context.Context, e *encoding) error {
 	switch m := d.manifest; {
 	case m == nil:
 		return d.checkForeignFields(ctx, e)
+	case len(m.Fields) == 0: // Its source had no records yet, and so no fields.
+		return nil
 	case !slices.Equal(m.Written(), e.fields):
 		has, gets = "the fields "+m.Written().String(), e.fields.String()
 	case !slices.Equal(m.Partition, d.tap.partition):

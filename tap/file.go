@@ -2,6 +2,7 @@ package tap
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +31,15 @@ type file struct {
 	manifest *commit.Manifest
 	// blank is true if the file is only its manifest's Blank.
 	blank bool
+	// span is set for a file of an incremental source.
+	span *span
 	// read counts the stored bytes that have been read.
 	read atomic.Int64
+}
+
+// unread returns a copy with no span.
+func (f *file) unread() *file {
+	return &file{entry: f.entry, name: f.name, store: f.store, location: f.location, keys: f.keys, linked: f.linked, manifest: f.manifest}
 }
 
 func (f *file) resolve(ctx context.Context) (store.Location, error) {
@@ -45,13 +53,25 @@ func (f *file) open(ctx context.Context) (*snapshot, error) {
 		return &snapshot{file: f, reader: memoryFile{bytes.NewReader(f.manifest.Blank)}}, nil
 	}
 	r, err := f.openStored(ctx)
+	if f.span != nil && f.ID != 0 && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrChanged)) {
+		r, err = f.openRenamed(ctx)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s was removed or replaced after the source was listed: run again", f.name)
+		return nil, &replacedError{f.name}
 	} else if err != nil {
 		return nil, err
 	}
 	return &snapshot{file: f, reader: r}, nil
 }
+
+// replacedError matches [store.ErrChanged].
+type replacedError struct{ name string }
+
+func (e *replacedError) Error() string {
+	return e.name + " was removed or replaced after the source was listed: run again"
+}
+
+func (e *replacedError) Is(target error) bool { return target == store.ErrChanged }
 
 func (f *file) openStored(ctx context.Context) (store.Reader, error) {
 	if f.staged == nil {
@@ -87,6 +107,9 @@ func (t *FileTap) forScheme(f *file) scheme.File {
 	described := scheme.File{Name: f.name, Own: f.manifest != nil}
 	if f.store != nil {
 		described.ReadSize = f.store.Traits().ReadSize
+	}
+	if f.span != nil {
+		described.Range = f.span.Range
 	}
 	packed := t.archiveOf(f.name) != nil && !f.blank
 	described.Stream = func(ctx context.Context) (io.ReadCloser, error) {
@@ -151,4 +174,4 @@ func (s *snapshot) ReadAt(p []byte, offset int64) (int, error) {
 
 func (s *snapshot) shrunk() error { return fmt.Errorf("%s: %w", s.file.name, store.ErrChanged) }
 
-func (s *snapshot) Close() error { return s.reader.Close() }
+func (s *snapshot) Close() error { return cmp.Or(s.checkSample(), s.reader.Close()) }

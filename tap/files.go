@@ -1,6 +1,7 @@
 package tap
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -25,6 +26,7 @@ type FileTap struct {
 	partition   []string
 	mode        WriteMode
 	compression string
+	incremental bool
 }
 
 // Files returns a tap of the files at a path or URL.
@@ -118,6 +120,9 @@ func (t *FileTap) logicWith(s scheme.Scheme) string {
 	if s != nil {
 		format = s.String()
 	}
+	if t.incremental {
+		format += " incremental"
+	}
 	return fmt.Sprintf("%s fileField=%q partition=%q mode=%s compression=%q", format, t.fileField, t.partition, t.mode, t.compression)
 }
 
@@ -131,6 +136,9 @@ func (t *FileTap) ValidateSource() error {
 	}
 	if len(t.partition) > 0 || t.mode != Replace {
 		return fmt.Errorf("%s: partition and mode are options of a sink", t)
+	}
+	if t.incremental && slices.Contains(t.paths, standardStream) {
+		return errors.New("standard input cannot be incremental, since it is new each time: remove the option")
 	}
 	s, err := t.schemeOfPaths()
 	switch {
@@ -181,6 +189,8 @@ func (t *FileTap) validateSinkOptions() error {
 		return errors.New("a sink has one path")
 	case t.fileField != "":
 		return errors.New("fileField is an option of a source")
+	case t.incremental:
+		return errors.New("incremental is an option of a source")
 	case !slices.Contains(modeNames, string(t.mode)):
 		return suggest.Unknown("mode", string(t.mode), modeNames)
 	case len(t.partition) > 0 && !t.isFolder():
@@ -245,14 +255,8 @@ func (t *FileTap) schemeOf(names []string) (scheme.Scheme, error) {
 	return chosen, nil
 }
 
-// formatExtension passes over an archive's ending and a rotated log's number, as in access.log.2.gz.
+// formatExtension passes over an archive's ending and a rotated log's number or date, as in access.log.2.gz.
 func formatExtension(name string) string {
 	name = strings.ToLower(path.Base(filepath.ToSlash(name)))
-	if a := archiveByExtension(name); a != nil {
-		name = strings.TrimSuffix(name, a.extension)
-	}
-	if number := path.Ext(name); strings.Trim(number, ".0123456789") == "" {
-		name = strings.TrimSuffix(name, number)
-	}
-	return path.Ext(name)
+	return path.Ext(cmp.Or(rotatedFrom(name), unpackedName(name)))
 }

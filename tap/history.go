@@ -2,16 +2,14 @@ package tap
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io"
 	"io/fs"
-	"math"
 	"slices"
 
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tap/internal/commit"
+	"github.com/weir/weir/tap/store"
 	"github.com/weir/weir/tuple"
 )
 
@@ -30,20 +28,31 @@ type earlierInput struct {
 	sameParams bool
 }
 
-func newHistory(batches []commit.Batch, params string) *history {
+func newHistory(d *destination, params string) *history {
 	h := &history{byPath: map[string][]earlierInput{}, byHash: map[string][]earlierInput{}}
-	for _, batch := range batches {
+	for _, batch := range d.batches() {
 		for _, in := range slices.Concat(batch.Sources...) {
-			if in.Hash != "" {
-				earlier := earlierInput{Input: in, sameParams: batch.Stamp.Params == params}
-				h.byPath[in.Path], h.byHash[in.Hash] = append(h.byPath[in.Path], earlier), append(h.byHash[in.Hash], earlier)
-				h.lengths = append(h.lengths, in.Length)
+			h.add(earlierInput{Input: in, sameParams: batch.Stamp.Params == params})
+		}
+	}
+	if d.manifest != nil && d.manifest.Ledger != nil {
+		for _, f := range d.manifest.Ledger.Files {
+			// The hash of a file with a record left in it is not that of its whole content.
+			if f.Recent = f.Recent || f.Waiting; f.Next.Offset > 0 || h.byHash[f.Hash] == nil {
+				h.add(earlierInput{Input: f.Input, sameParams: true})
 			}
 		}
 	}
 	slices.Sort(h.lengths)
 	h.lengths = slices.Compact(h.lengths)
 	return h
+}
+
+func (h *history) add(in earlierInput) {
+	if in.Hash != "" {
+		h.byPath[in.Path], h.byHash[in.Hash] = append(h.byPath[in.Path], in), append(h.byHash[in.Hash], in)
+		h.lengths = append(h.lengths, in.Length)
+	}
 }
 
 // recogniseFile takes a file for an earlier one if it begins with all of that one's content, and that one has
@@ -61,16 +70,18 @@ func (h *history) recogniseFile(ctx context.Context, l *fileListing, f *file, in
 	}
 	var starts []string
 	if in.Hash == "" {
-		if starts, err = h.digest(ctx, l.tap, f, &in.Input); err != nil {
+		whole, err := l.tap.digest(ctx, f, digesting{lengths: h.lengths})
+		if err != nil {
 			return err
 		}
+		in.Length, in.Hash, starts = whole.length, whole.hash, whole.starts
 		if in.empty = in.Length == 0 || in.Length <= longestHeader && l.isEmpty(ctx, f); in.empty {
 			return nil
 		}
 	}
 	for _, hash := range append(starts, in.Hash) {
 		for _, earlier := range h.byHash[hash] {
-			if same, err := earlier.mayBeAt(ctx, in.Path); err != nil {
+			if same, err := mayBeAt(ctx, earlier.Input, in.Path); err != nil {
 				return err
 			} else if same && hash == in.Hash {
 				in.added, in.grown, in.sameParams = true, false, in.sameParams || earlier.sameParams
@@ -82,45 +93,24 @@ func (h *history) recogniseFile(ctx context.Context, l *fileListing, f *file, in
 	return nil
 }
 
-// digest sets the length and hash of a file's content. It returns the hashes of earlier inputs that it starts with.
-func (h *history) digest(ctx context.Context, t *FileTap, f *file, in *commit.Input) (starts []string, err error) {
-	content, err := t.content(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	buffer := chunkBuffers.Get().(*[chunkSize]byte)
-	defer chunkBuffers.Put(buffer)
-	hash := sha256.New()
-	for _, length := range append(slices.Clip(h.lengths), math.MaxInt64) {
-		n, err := io.CopyBuffer(hash, io.LimitReader(cancellable{ctx, content}, length-in.Length), buffer[:])
-		if err != nil {
-			return nil, err
-		}
-		if in.Length, in.Hash = in.Length+n, hex.EncodeToString(hash.Sum(nil)); in.Length < length {
-			break
-		}
-		if h.byHash[in.Hash] != nil {
-			starts = append(starts, in.Hash)
-		}
-	}
-	return starts, nil
-}
-
-// mayBeAt reports whether the earlier input can be the file that is now at path.
-func (e earlierInput) mayBeAt(ctx context.Context, path string) (bool, error) {
-	if e.Path == path {
+// mayBeAt reports whether an earlier input can be the file that is now at path.
+func mayBeAt(ctx context.Context, earlier commit.Input, path string) (bool, error) {
+	if earlier.Path == path {
 		return true, nil
 	}
-	s, location, err := connect(ctx, e.Path)
-	if err != nil {
-		return false, err
-	}
-	info, err := s.Stat(ctx, location.Path)
+	info, err := stat(ctx, earlier.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return true, nil
 	}
-	return info.Size != e.Size || info.Version != e.Version, err
+	return info.Size != earlier.Size || info.Version != earlier.Version, err
+}
+
+func stat(ctx context.Context, name string) (store.Info, error) {
+	s, location, err := connect(ctx, name)
+	if err != nil {
+		return store.Info{}, err
+	}
+	return s.Stat(ctx, location.Path)
 }
 
 // isEmpty reports whether a file can be read to its end without meeting a record.

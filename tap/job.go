@@ -30,7 +30,7 @@ type Job struct {
 }
 
 // Status returns the reason why a job is stale, or "" if it is up to date. It takes no lock and writes nothing,
-// and it ignores Force.
+// and it ignores Force. Like [Begin], it narrows the listings of incremental sources to their new records.
 func Status(ctx context.Context, job Job) (stale string, err error) {
 	o, err := newOutlook(ctx, job)
 	if err != nil {
@@ -54,15 +54,24 @@ type outlook struct {
 	never string
 	// hashes are those of recent inputs.
 	hashes map[string]string
+	// followed are the listings of incremental sources.
+	followed []*fileListing
 }
 
 func newOutlook(ctx context.Context, job Job) (*outlook, error) {
 	o := &outlook{job: job, streams: map[*FileTap]string{}, hashes: map[string]string{}}
+	if err := o.findFollowed(); err != nil {
+		return nil, err
+	}
 	logic := []string{job.Logic}
 	for _, listing := range job.Listings {
-		fingerprint := listing.Fingerprint()
-		if files, ok := listing.(*fileListing); ok {
+		files, isFiles := listing.(*fileListing)
+		if isFiles {
 			logic = append(logic, files.tap.logicWith(files.scheme))
+		}
+		fingerprint := incrementalInput
+		if !slices.Contains(o.followed, files) {
+			fingerprint = listing.Fingerprint()
 		}
 		if fingerprint == "" {
 			o.never = nameOf(listing) + " cannot be compared with an earlier run's"
@@ -101,7 +110,7 @@ func nameOf(listing Listing) string {
 
 func (o *outlook) findDestinations(ctx context.Context) error {
 	sinks := fileTaps(o.job.Sinks)
-	appends := slices.ContainsFunc(sinks, func(t *FileTap) bool { return t.mode == Append })
+	appends := slices.ContainsFunc(sinks, (*FileTap).Appends)
 	for i, t := range fileTaps(slices.Concat(o.job.Sinks, o.job.Traps)) {
 		if err := t.ValidateSink(); err != nil {
 			return err
@@ -136,11 +145,11 @@ func (o *outlook) load(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return o.follow(ctx)
 }
 
 func (o *outlook) staleness(ctx context.Context) (string, error) {
-	if o.never != "" {
+	if o.never != "" && !o.onlyAppends() {
 		return o.never, nil
 	}
 	for _, d := range o.destinations {
@@ -148,7 +157,7 @@ func (o *outlook) staleness(ctx context.Context) (string, error) {
 			return reason, err
 		}
 	}
-	return "", nil
+	return o.newRecords(), nil
 }
 
 func (o *outlook) stalenessOf(ctx context.Context, d *destination) (string, error) {
@@ -159,6 +168,11 @@ func (o *outlook) stalenessOf(ctx context.Context, d *destination) (string, erro
 		return fmt.Sprintf("%s does not exist", d.tap), nil
 	case d.manifest == nil:
 		return fmt.Sprintf("weir did not write %s", d.tap), nil
+	case len(o.followed) > 0 && d.mode == Append: // Whatever else has changed applies only to new records.
+		if d.Folder && d.success == nil {
+			return fmt.Sprintf("%s has changed since it was written", d.tap), nil
+		}
+		return "", nil
 	}
 	batch, err := o.sameBatch(ctx, d)
 	switch {

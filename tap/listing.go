@@ -2,6 +2,7 @@ package tap
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -29,6 +30,12 @@ type fileListing struct {
 	sample *file
 	// found has the fields that the scheme found, once the listing has been opened.
 	found tuple.Fields
+
+	// matched has all of the files. Once an incremental source has been narrowed, files has those with new records.
+	matched  []*file
+	narrowed bool
+	// earlier has the fields of the records that earlier runs took, if the scheme needs them.
+	earlier tuple.Fields
 }
 
 // List implements [Source].
@@ -42,6 +49,7 @@ func (t *FileTap) List(ctx context.Context, query Query) (Listing, error) {
 		if settled, err := l.fill(ctx); err != nil {
 			return nil, err
 		} else if settled {
+			l.matched = l.files
 			return l, l.chooseScheme()
 		}
 	}
@@ -160,8 +168,11 @@ func (l *fileListing) Fingerprint() string {
 	}
 	parts := make([]string, 0, 1+3*len(l.probed()))
 	parts = append(parts, strconv.Itoa(len(l.files)))
+	if l.tap.incremental && !l.narrowed { // Which records it holds is not known yet.
+		parts = append(parts, rand.Text())
+	}
 	for _, f := range l.probed() {
-		parts = append(parts, f.name, strconv.FormatInt(f.Size, 10), f.Version)
+		parts = append(parts, f.name, strconv.FormatInt(f.Size, 10), f.Version+f.span.String())
 	}
 	return hashOf(parts...)
 }

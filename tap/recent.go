@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"io"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/weir/weir/tap/store"
@@ -35,7 +36,7 @@ func (l *fileListing) isRecent(f *file) bool {
 func (o *outlook) inputs() iter.Seq2[*fileListing, *file] {
 	return func(yield func(*fileListing, *file) bool) {
 		for _, listing := range o.job.Listings {
-			if l, ok := listing.(*fileListing); ok {
+			if l, ok := listing.(*fileListing); ok && !slices.Contains(o.followed, l) {
 				for _, f := range l.files {
 					if !yield(l, f) {
 						return

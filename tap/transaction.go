@@ -31,6 +31,7 @@ type Transaction struct {
 
 // Begin locks a job's file sinks and traps, completes or undoes any commit that was cut short there, and finds out
 // whether the job is up to date. If it is not, Begin refuses what the sinks' modes do not allow.
+// It narrows the listings of incremental sources to their new records, so open those afterwards.
 // It returns an [*OverlapError] if a link among the inputs leads into a sink.
 func Begin(ctx context.Context, job Job) (*Transaction, error) {
 	o, err := newOutlook(ctx, job)
@@ -66,13 +67,14 @@ func (tx *Transaction) begin(ctx context.Context) error {
 	if err := tx.load(ctx); err != nil {
 		return err
 	}
-	if !tx.job.Force {
+	if !tx.job.Force || tx.onlyAppends() {
 		stale, err := tx.staleness(ctx)
 		if err != nil {
 			return err
 		}
 		if tx.upToDate = stale == ""; tx.upToDate {
 			tx.forgetHashes(ctx)
+			tx.amendLedgers(ctx)
 			return nil
 		}
 	}
@@ -106,7 +108,9 @@ func (tx *Transaction) admit(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := tx.admitBatch(ctx); err != nil {
+	if len(tx.followed) > 0 {
+		tx.restartTraps()
+	} else if err := tx.admitBatch(ctx); err != nil {
 		return err
 	}
 	if len(tx.destinations) > 0 {

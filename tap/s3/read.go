@@ -44,7 +44,12 @@ func (b *bucket) head(ctx context.Context, name string) (store.Info, error) {
 	if err != nil {
 		return store.Info{}, err
 	}
-	return describe(name, object.ContentLength, object.ETag), nil
+	return uploadedAt(object.LastModified, describe(name, object.ContentLength, object.ETag)), nil
+}
+
+func uploadedAt(when *time.Time, file store.Info) store.Info {
+	file.Uploaded = aws.ToTime(when)
+	return file
 }
 
 func (b *bucket) Stat(ctx context.Context, name string) (store.Info, error) {
@@ -83,7 +88,7 @@ func (b *bucket) walk(ctx context.Context, prefix, delimiter *string, visit func
 		}
 		var found []store.Info
 		for _, object := range page.Contents {
-			found = append(found, describe("/"+aws.ToString(object.Key), object.Size, object.ETag))
+			found = append(found, uploadedAt(object.LastModified, describe("/"+aws.ToString(object.Key), object.Size, object.ETag)))
 		}
 		for _, folder := range page.CommonPrefixes {
 			found = append(found, store.Info{Path: "/" + strings.TrimSuffix(aws.ToString(folder.Prefix), "/"), Kind: store.Folder})

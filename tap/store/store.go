@@ -79,6 +79,8 @@ type Info struct {
 	Version string
 	// Modified is when the file was last written, if Version depends on it. It is zero for an ETag.
 	Modified time.Time
+	// Uploaded is when a file with an ETag was written, if that is known.
+	Uploaded time.Time
 	// ID stays the same while a file grows in place, as an inode number does. It may be zero.
 	ID uint64
 }
