@@ -7,7 +7,7 @@ import (
 	"github.com/weir/weir/internal/label"
 )
 
-// DOT describes the diagram to Graphviz. Its boxes may be in any order, so long as those of a frame are together.
+// DOT describes the diagram to Graphviz.
 func (d Diagram) DOT() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "digraph %s {\n  graph [fontname=monospace, labeljust=l];\n  edge [fontname=monospace, fontsize=10];\n", quote(label.Printable(d.Title)))

@@ -16,13 +16,20 @@ func SVG(p *plan.Plan) string { return newView(p).diagram().SVG() }
 
 func (v view) diagram() diagram.Diagram {
 	d, boxOf := diagram.Diagram{Title: "plan by " + v.Proof.Registry}, map[plan.ID]int{}
-	var drawn []*plan.Element
-	add := func(within []string, ids ...plan.ID) {
+	// In a trace, an element may be in no frame yet, or out of order. It is then drawn as its first consumer is.
+	var add func(within []string, ids ...plan.ID)
+	add = func(within []string, ids ...plan.ID) {
 		for _, id := range ids {
-			if _, has := boxOf[id]; !has && v.g.Element(id) != nil {
-				boxOf[id], drawn = len(drawn), append(drawn, v.g.Element(id))
-				d.Boxes = append(d.Boxes, v.box(v.g.Element(id), within))
+			e := v.g.Element(id)
+			if _, drawn := boxOf[id]; drawn || e == nil {
+				continue
 			}
+			box := v.box(e, within)
+			add(within, e.Inputs...)
+			for port, input := range e.Inputs {
+				box.Arrows = append(box.Arrows, diagram.Arrow{From: boxOf[input], Label: sideOf(e, port), Dashed: v.g.Element(input).EndsNode()})
+			}
+			boxOf[id], d.Boxes = len(d.Boxes), append(d.Boxes, box)
 		}
 	}
 	for s, step := range v.g.Steps() {
@@ -31,13 +38,8 @@ func (v view) diagram() diagram.Diagram {
 		}
 		add([]string{v.stepTitle(s)}, step.Elements...)
 	}
-	for _, e := range v.g.Sorted() {
+	for e := range v.g.All() {
 		add(nil, e.ID)
-	}
-	for i, e := range drawn {
-		for port, input := range e.Inputs {
-			d.Boxes[i].Arrows = append(d.Boxes[i].Arrows, diagram.Arrow{From: boxOf[input], Label: sideOf(e, port), Dashed: v.g.Element(input).EndsNode()})
-		}
 	}
 	return d
 }

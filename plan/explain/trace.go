@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +13,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/plan"
 )
 
@@ -20,33 +23,39 @@ const (
 	indexHeader = "weir trace 1\n"
 )
 
+var traceFormats = map[string]func(*plan.Plan) string{".dot": DOT, ".svg": SVG, ".txt": func(p *plan.Plan) string { return Tree(&p.Graph) }}
+
 var notInFileNames = regexp.MustCompile(`[^a-zA-Z0-9-]+`)
 
 // Trace replays a plan's proof by the registry that made it, and writes into a folder the graph at the start and after
-// each step, as DOT and as text, and in times.txt the time of each phase and rule. It replaces an earlier trace.
-func Trace(folder string, p *plan.Plan, registry plan.Registry) error {
+// each step, as text, DOT and SVG, and in times.txt the time of each phase and rule. It replaces an earlier trace.
+func Trace(ctx context.Context, folder string, p *plan.Plan, registry plan.Registry) error {
 	if err := clearTrace(folder); err != nil {
 		return err
 	}
 	names := []string{"0000-start"}
 	for i, step := range p.Proof.Steps {
-		names = append(names, fmt.Sprintf("%04d-%s", i+1, notInFileNames.ReplaceAllString(step.Rule, "_")))
+		rule, _ := registry.Rule(step.Rule)
+		names = append(names, fmt.Sprintf("%04d-%s-%s", i+1, rule.Phase, notInFileNames.ReplaceAllString(step.Rule, "_")))
 	}
 	write := func(name, content string) error {
 		return os.WriteFile(filepath.Join(folder, name), []byte(content), 0o666)
 	}
-	if err := errors.Join(write(traceIndex, indexHeader+strings.Join(names, "\n")+"\n"), write("times.txt", Times(p))); err != nil {
+	if err := errors.Join(write(traceIndex, indexHeader+strings.Join(names, "\n")+"\n"), write("times.txt", times(p))); err != nil {
 		return err
 	}
 	replay := plan.NewPlanner(p.Start, registry)
+	replay.Taps = p.Taps
 	for i, name := range names {
 		if i > 0 {
 			if err := replay.Apply(p.Proof.Steps[i-1]); err != nil {
 				return err
 			}
 		}
-		if err := errors.Join(write(name+".dot", DOT(&replay.Plan)), write(name+".txt", Tree(&replay.Graph))); err != nil {
-			return err
+		for extension, show := range traceFormats {
+			if err := cmp.Or(context.Cause(ctx), write(name+extension, show(&replay.Plan))); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -66,7 +75,7 @@ func clearTrace(folder string) error {
 		}
 	}
 	for _, name := range strings.Fields(listed) {
-		for _, extension := range []string{".dot", ".txt"} {
+		for extension := range traceFormats {
 			if err := os.Remove(filepath.Join(folder, filepath.Base(name)+extension)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
@@ -75,8 +84,8 @@ func clearTrace(folder string) error {
 	return nil
 }
 
-// Times shows the time that each phase took and, under it, each of its rules.
-func Times(p *plan.Plan) string {
+// times shows the time that each phase took and, under it, each of its rules.
+func times(p *plan.Plan) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "phase and rule\tfired\tmicroseconds")
@@ -88,7 +97,7 @@ func Times(p *plan.Plan) string {
 		for _, t := range p.Times {
 			if t.Phase == phase {
 				total, fired = total+t.Duration, fired+counts[t.Rule]
-				fmt.Fprintf(&rules, "  %s\t%d\t%d\n", t.Rule, counts[t.Rule], t.Duration.Microseconds())
+				fmt.Fprintf(&rules, "  %s\t%d\t%d\n", label.Printable(t.Rule), counts[t.Rule], t.Duration.Microseconds())
 			}
 		}
 		fmt.Fprintf(table, "%s\t%d\t%d\n%s", phase, fired, total.Microseconds(), rules.String())
