@@ -7,6 +7,8 @@ import (
 
 // The measures of a drawing, in pixels.
 const (
+	textSize    = 12
+	noteSize    = 10
 	columnWidth = 7.3 // of a character of the text
 	lineHeight  = 15
 	padding     = 8
@@ -48,10 +50,8 @@ func newLayout(d Diagram) *layout {
 	l := &layout{}
 	for i := range d.Boxes {
 		s := &slot{box: &d.Boxes[i], text: wrap(d.Boxes[i].Text), note: wrap(d.Boxes[i].Note)}
-		for _, line := range slices.Concat(s.text, s.note) {
-			s.width, s.height = max(s.width, float64(columns(line))*columnWidth), s.height+lineHeight
-		}
-		s.width, s.height = s.width+2*padding, s.height+padding
+		s.width = max(widest(s.text), widest(s.note)*noteSize/textSize) + 2*padding
+		s.height = float64(len(s.text)+len(s.note))*lineHeight + padding
 		l.boxes = append(l.boxes, s)
 	}
 	l.assignRows()
@@ -59,6 +59,13 @@ func newLayout(d Diagram) *layout {
 	l.connect()
 	l.arrange()
 	return l
+}
+
+func widest(lines []string) (width float64) {
+	for _, line := range lines {
+		width = max(width, float64(columns(line))*columnWidth)
+	}
+	return width
 }
 
 // assignRows puts each box in the first row of its frame that has room, under all that point at it.
@@ -74,7 +81,7 @@ func (l *layout) assignRows() {
 		}
 		if s.box.Arrows == nil && i > 0 {
 			// Starting near its neighbour in the order keeps unconnected parts from being drawn through one another.
-			s.row = max(s.row, l.boxes[i-1].row-1)
+			s.row = max(s.row, l.boxes[i-1].row-2)
 		}
 		for s.row < len(l.rows) && len(l.rows[s.row].slots) == rowBoxes {
 			s.row++

@@ -38,8 +38,8 @@ func (d Diagram) SVG() string {
 	w := &drawing{layout: newLayout(d)}
 	w.stack()
 	w.fit()
-	w.printf(`<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" font-family="monospace" font-size="12" fill="%s">`,
-		w.width, w.height, inkColour)
+	w.printf(`<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" font-family="monospace" font-size="%d" fill="%s">`,
+		w.width, w.height, textSize, inkColour)
 	w.printf(`<title>%s</title><rect width="100%%" height="100%%" fill="#ffffff"/>`, escape(d.Title))
 	for _, f := range w.frames {
 		w.printf(`<rect x="%.0f" y="%.0f" width="%.0f" height="%.0f" rx="6" fill="%s" stroke="#c4ccd4"/>`,
@@ -106,7 +106,7 @@ func (w *drawing) fit() {
 	}
 	w.width = max(right-left, 0) + 2*margin
 	for _, f := range w.frames {
-		w.width = max(w.width, float64(columns(label.Printable(f.title)))*columnWidth+2*margin)
+		w.width = max(w.width, widest([]string{label.Printable(f.title)})+2*margin)
 	}
 	for _, r := range w.rows {
 		for _, s := range r.slots {
@@ -157,7 +157,7 @@ func (w *drawing) drawBox(s *slot) {
 	for i, line := range slices.Concat(s.text, s.note) {
 		small := ""
 		if i >= len(s.text) {
-			small = fmt.Sprintf(` font-size="10" fill="%s"`, faintColour)
+			small = fmt.Sprintf(` font-size="%d" fill="%s"`, noteSize, faintColour)
 		}
 		w.printf(`<text x="%.0f" y="%.0f"%s>%s</text>`, s.x, top+float64(i+1)*lineHeight, small, html.EscapeString(line))
 	}
