@@ -3,6 +3,7 @@ package sorter
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/weir/weir/internal/memory"
@@ -24,6 +25,7 @@ type buffer struct {
 	codec          *rows.Codec
 	data           []byte
 	entries, spare []entry
+	fetched        []uint32
 }
 
 // size counts the spare entries that sorting will need.
@@ -43,6 +45,19 @@ func (b *buffer) row(e entry) []byte { return b.data[e.row:][:rows.Size(b.data[e
 func (b *buffer) key(e entry) string {
 	at := int(e.row) + b.codec.FirstStringAt(int(e.keySize))
 	return tuple.View(b.data[at : at+int(e.keySize)])
+}
+
+// together is how many rows are prefetched at once.
+const together = 512
+
+// prefetch starts to fetch the rows of some entries, as far as the mean row reaches.
+func (b *buffer) prefetch(entries []entry) {
+	const mostBytes = 256
+	b.fetched = tuple.Resize(b.fetched, len(entries))
+	for i, e := range entries {
+		b.fetched[i] = e.row
+	}
+	memory.Prefetch(b.data, b.fetched, min(len(b.data)/len(b.entries), mostBytes))
 }
 
 // list adds an entry for the row that starts there.
@@ -99,8 +114,13 @@ func (b *buffer) sortFrom(entries []entry, depth int) {
 		if depth += 8; int(entries[0].keySize) <= depth {
 			return
 		}
-		for i, e := range entries {
-			entries[i].prefix = prefixOf(b.key(e)[depth:])
+		for some := range slices.Chunk(entries, together) {
+			if len(entries) > together {
+				b.prefetch(some)
+			}
+			for i, e := range some {
+				some[i].prefix = prefixOf(b.key(e)[depth:])
+			}
 		}
 	}
 }
@@ -122,8 +142,13 @@ func (b *buffer) divide(entries []entry, depth int, shift uint) {
 		entries[*end] = e
 		*end++
 	}
-	var start uint32
+	var start, fetched uint32
 	for _, end := range &ends {
+		// Once the parts are small, their ties will soon need their rows.
+		if len(entries) > together && end-start <= together && end > fetched {
+			fetched = min(start+together, total)
+			b.prefetch(entries[start:fetched])
+		}
 		if end-start > 1 {
 			b.sortFrom(entries[start:end], depth)
 		}

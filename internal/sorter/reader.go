@@ -124,6 +124,7 @@ func (r *Reader) Next() (op.GroupBatch, error) {
 	for i, e := range entries {
 		r.starts[i] = int(e.row)
 	}
+	r.buffer.prefetch(entries)
 	r.batch.Len = len(entries)
 	r.buffer.codec.Decode(r.buffer.data, r.starts, r.columns)
 	if r.order.Whole {

@@ -115,6 +115,9 @@ func (w *Writer) writeRun() error {
 	w.buffer.sort()
 	group, seen := "", int64(0)
 	for i, e := range w.buffer.entries {
+		if i%together == 0 {
+			w.buffer.prefetch(w.buffer.entries[i:min(i+together, len(w.buffer.entries))])
+		}
 		if order.Leading > 0 {
 			key := w.buffer.key(e)
 			if i == 0 || !strings.HasPrefix(key, group) {
