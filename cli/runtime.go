@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 
 	"github.com/weir/weir/internal/memory"
 )
@@ -29,16 +30,42 @@ func tuneRuntime(budget int64) {
 		debug.SetMemoryLimit(limit + overhead)
 	}
 	if os.Getenv("GOGC") == "" {
-		pace(0)
+		p := new(pacer)
+		p.collected(0)
+		memory.BeforeLarge(p.allow)
 	}
 }
 
-// pace lets a heap of that live size grow by slack or double, whichever is more, and does so anew after each collection.
-func pace(live uint64) {
-	debug.SetGCPercent(int(max(100, 100*slack/max(live, smallestHeap))))
+// pacer lets the heap grow by slack or double, whichever is more, not counting the engine's large arrays.
+// A collection slows all workers while it lasts, and most runs then need none.
+type pacer struct {
+	mu sync.Mutex
+	// live is the heap after the last collection. large counts the arrays since, and allowed is how many it has room for.
+	live, large, allowed uint64
+}
+
+func (p *pacer) collected(live uint64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.live, p.large, p.allowed = live, 0, 0
+	p.apply()
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
-		pace(sample[0].Value.Uint64())
+		p.collected(sample[0].Value.Uint64())
 	}, struct{}{})
+}
+
+func (p *pacer) allow(bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// Each change stops the world, so it allows a little ahead.
+	if p.large += uint64(bytes); p.large > p.allowed {
+		p.allowed = p.large + p.large/4
+		p.apply()
+	}
+}
+
+func (p *pacer) apply() {
+	debug.SetGCPercent(int(100 * (max(slack, p.live) + p.allowed) / max(p.live, smallestHeap)))
 }

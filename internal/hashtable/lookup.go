@@ -52,7 +52,7 @@ func (t *Table) guess(k *Keys, at []uint32) []uint32 {
 	if len(k.long) > 0 {
 		missed = t.addWrongText(k, at, missed)
 	}
-	if k.misses = k.misses[:missed]; 8*len(t.words) > 4*memory.Cached {
+	if k.misses = k.misses[:missed]; 8*len(t.words) > 16*memory.Cached {
 		t.prefetchOverflow(k)
 	}
 	return at

@@ -1,8 +1,17 @@
 package memory
 
-import "unsafe"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 const hugePage = 2 << 20
+
+var announce atomic.Pointer[func(bytes int)]
+
+// BeforeLarge has a function called before each large array is made. Such an array is either in use or has been freed,
+// so collecting it gains nothing, and a program that owns its collector can tell it so.
+func BeforeLarge(do func(bytes int)) { announce.Store(&do) }
 
 // Make returns n zeros of a type that holds no pointers. A large array lies in huge pages where the system has them,
 // which saves most of the time that goes to page faults and to translating addresses.
@@ -10,6 +19,9 @@ func Make[T any](n int) []T {
 	size := n * int(unsafe.Sizeof(*new(T)))
 	if size < hugePage {
 		return make([]T, n)
+	}
+	if do := announce.Load(); do != nil {
+		(*do)(size + hugePage)
 	}
 	room := make([]byte, size+hugePage)
 	aligned := room[-uintptr(unsafe.Pointer(&room[0]))%hugePage:][:size]

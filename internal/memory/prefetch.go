@@ -2,8 +2,8 @@ package memory
 
 import "unsafe"
 
-// Cached is about the size of what stays in a core's own cache, and so gains nothing from Prefetch.
-const Cached = 512 << 10
+// Cached is about the size of an array that stays in a core's own cache beside the batches, and gains nothing from Prefetch.
+const Cached = 96 << 10
 
 const cacheLine = 64
 
