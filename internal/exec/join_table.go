@@ -107,7 +107,7 @@ func (t *joinTable) assemble(stored *spill.Partitions, workers int) error {
 		t.words = t.words[:start+t.wordsFor(stored.Range(r[0], r[1]).Size())]
 		t.extents = append(t.extents, [2]int{start, start})
 	}
-	whole := hashtable.NewAssembly(t.of.layout, 1, int(records), int(bytes)*min(t.of.layout.Strings(), 1), len(ranges))
+	whole := hashtable.NewAssembly(t.of.layout, 1, int(records), int(bytes)*t.of.layout.Strings(), len(ranges))
 	t.table = whole.Table
 	var taken atomic.Int64
 	var group errgroup.Group
