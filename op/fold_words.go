@@ -90,7 +90,7 @@ func (s *spread) Add(states States, arguments []*tuple.Column) error {
 	for i, v := range asFloats(&s.converted, arguments[0]) {
 		if !arguments[0].IsNull(i) {
 			// An infinity makes the result NaN, whatever the order.
-			mergeSpread(states.Words[states.At[i]:], 1, v, v-v) //nolint:staticcheck // v-v is NaN for an infinity.
+			mergeSpread(states.Words[states.At[i]:], 1, v, v-v)
 		}
 	}
 	return nil

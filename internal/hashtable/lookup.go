@@ -168,7 +168,7 @@ func (t *Table) add(k *Keys, row int, bucket uint32) uint32 {
 	at := len(t.words)
 	t.words = t.words[:at+t.stride]
 	entry := t.words[at:]
-	for i, word := range k.data[row*k.words:][:k.words] {
+	for i, word := range k.data[row*k.words:][:k.words] { //nolint:staticcheck // A call of copy costs more than these few words.
 		entry[i] = word
 	}
 	if len(k.long) > 0 {

@@ -1,0 +1,5 @@
+COPY (
+	WITH visits AS (FROM read_csv('$data/visits.csv', auto_detect = false, header = true, columns = {id: 'BIGINT', visitor: 'VARCHAR', url: 'VARCHAR', country: 'VARCHAR', device: 'VARCHAR', seen: 'TIMESTAMP', ms: 'BIGINT'})),
+		people AS (FROM read_csv('$data/people.csv', auto_detect = false, header = true, columns = {visitor: 'VARCHAR', name: 'VARCHAR', plan: 'VARCHAR', joined: 'DATE'}))
+	SELECT id, name, joined, country FROM visits JOIN people USING (visitor)
+) TO '$out/result.csv';

@@ -1,0 +1,4 @@
+COPY (
+	WITH visits AS (FROM read_csv('$data/visits.csv', auto_detect = false, header = true, columns = {id: 'BIGINT', visitor: 'VARCHAR', url: 'VARCHAR', country: 'VARCHAR', device: 'VARCHAR', seen: 'TIMESTAMP', ms: 'BIGINT'}))
+	SELECT url, country, device, count(*) AS visits, max(ms) AS slowest FROM visits GROUP BY ALL
+) TO '$out/result.csv';
