@@ -86,10 +86,8 @@ func (s *scene) check(point int64, err error) {
 			t.Fatalf("point %d: recovery turned %s into %s", point, seen, s.seen())
 		}
 	}
-	for _, name := range tree(t, s.url) {
-		if strings.Contains(name, ".weir-") && !strings.HasSuffix(name, ".weir-manifest") || s.parts() != parts {
-			t.Fatalf("point %d: something is left over: %q", point, tree(t, s.url))
-		}
+	if wantNoLitter(t, s.url); s.parts() != parts {
+		t.Fatalf("point %d: a part is left over: %q", point, tree(t, s.url))
 	}
 	skipped, err := run(t.Context(), s.job("fresh"), taptest.Records(5, 2))
 	if must(t, err); s.seen() != s.fresh || skipped != (seen == s.fresh) {

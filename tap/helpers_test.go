@@ -101,8 +101,15 @@ func ids(t *testing.T, path string) (found []int64) {
 	return found
 }
 
+type records = []taptest.Record
+
 // run does what the engine does with a job, and writes the same records to each sink and trap.
-func run(ctx context.Context, job tap.Job, records []taptest.Record) (skipped bool, err error) {
+func run(ctx context.Context, job tap.Job, given records) (skipped bool, err error) {
+	return runWith(ctx, job, func() (records, error) { return given, nil })
+}
+
+// runWith is run for records that are read once the job has begun.
+func runWith(ctx context.Context, job tap.Job, read func() (records, error)) (skipped bool, err error) {
 	tx, err := tap.Begin(ctx, job)
 	if err != nil {
 		return false, err
@@ -110,6 +117,10 @@ func run(ctx context.Context, job tap.Job, records []taptest.Record) (skipped bo
 	defer func() { err = errors.Join(err, tx.Close()) }()
 	if tx.UpToDate() {
 		return true, nil
+	}
+	records, err := read()
+	if err != nil {
+		return false, err
 	}
 	for i, sink := range slices.Concat(job.Sinks, job.Traps) {
 		staging := taptest.Staging(1)
@@ -163,6 +174,15 @@ func wantRefused(t *testing.T, job tap.Job, words ...string) {
 	t.Helper()
 	_, err := run(t.Context(), job, taptest.Records(900, 3))
 	wantError(t, err, words...)
+}
+
+func wantNoLitter(t *testing.T, url string) {
+	t.Helper()
+	for _, name := range tree(t, url) {
+		if strings.Contains(name, ".weir-") && !strings.HasSuffix(name, ".weir-manifest") {
+			t.Fatalf("%s is left over", name)
+		}
+	}
 }
 
 func jobOf(sinks ...tap.Sink) tap.Job { return tap.Job{Name: "test", Logic: "first", Sinks: sinks} }

@@ -19,6 +19,9 @@ import (
 // copyWait is how long after copying a log a rotation may take to truncate it.
 const copyWait = 2 * time.Second
 
+// after is replaced by tests, which wait for no clock.
+var after = time.After
+
 // rotationEnding is a number or a date, as in access.log.2 and access.log-20260301.
 var rotationEnding = regexp.MustCompile(`([.-][0-9][0-9._-]*|\.old)$`)
 
@@ -108,7 +111,7 @@ func (s *succession) awaitTruncation(ctx context.Context, t *tracked) error {
 		return err
 	}
 	select {
-	case <-time.After(time.Until(t.Modified.Add(copyWait))):
+	case <-after(time.Until(t.Modified.Add(copyWait))):
 		return fmt.Errorf("%s: %w", t.name, store.ErrChanged)
 	case <-ctx.Done():
 		return ctx.Err()
