@@ -89,7 +89,7 @@ func Bind(options ...Option) (*Flow, error) {
 			o.apply(f, o.place)
 		}
 	}
-	for _, step := range []func() error{f.checkTaps, f.settle, f.buildGraph, f.checkOverlaps} {
+	for _, step := range []func() error{f.checkTaps, f.settle, f.buildGraph, f.checkOverlaps, f.checkIncremental} {
 		if err := step(); err != nil {
 			return nil, plan.At(tuple.Place{}, err)
 		}
@@ -230,7 +230,7 @@ func (f *Flow) trapTaps() []tap.Sink {
 
 // Plan opens the sources and plans the flow, as Run would.
 func (f *Flow) Plan(ctx context.Context) (*plan.Plan, error) {
-	if err := f.list(ctx); err != nil {
+	if err := f.listNew(ctx); err != nil {
 		return nil, err
 	}
 	return f.planListed(ctx)

@@ -58,6 +58,9 @@ func (f *Flow) listNew(ctx context.Context) error {
 	if !slices.ContainsFunc(f.sources, (*source).isIncremental) {
 		return f.list(ctx)
 	}
-	_, err := f.Stale(ctx)
+	job, err := f.listedJob(ctx)
+	if err == nil {
+		_, err = tap.Status(ctx, job)
+	}
 	return err
 }

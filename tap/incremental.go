@@ -70,7 +70,7 @@ func (o *outlook) follow(ctx context.Context) error {
 		case err != nil && same && !errors.Is(err, store.ErrChanged):
 			return err
 		case attempt == attempts:
-			return cmp.Or(err, fmt.Errorf("files of %s moved each time it was listed: run again", o.followed[0].tap))
+			return cmp.Or(err, &replacedError{"a file of " + o.followed[0].tap.String()})
 		}
 		for i, l := range o.followed {
 			l.time, l.matched, l.sample = again[i].time, again[i].matched, again[i].sample
@@ -160,13 +160,13 @@ func (o *outlook) narrow(s *succession) {
 			if t.listing != l {
 				continue
 			}
-			if t.read.Store(0); t.hasNew {
+			if t.hasNew {
 				l.files = append(l.files, t.file)
 			} else if sample == nil || t.readable() > sample.readable() {
 				sample = t
 			}
 		}
-		slices.SortStableFunc(l.files, func(a, b *file) int { return a.Modified.Compare(b.Modified) })
+		slices.SortStableFunc(l.files, func(a, b *file) int { return writtenAt(a).Compare(writtenAt(b)) })
 		if continuer, continues := l.scheme.(scheme.Continuer); continues {
 			if i < len(layouts) && layouts[i].Format == hashOf(l.scheme.String()) {
 				l.earlier = commit.LoadFields(layouts[i].Fields)
@@ -258,4 +258,3 @@ func (o *outlook) restartTraps() {
 		}
 	}
 }
-

@@ -204,22 +204,6 @@ func (o *outlook) sameBatch(ctx context.Context, d *destination) (*commit.Batch,
 	return nil, nil
 }
 
-func (o *outlook) difference(d *destination) string {
-	last := d.lastBatch().Stamp
-	switch {
-	case last.Params != o.stamp.Params:
-		return "its parameters have changed"
-	case last.Logic != d.logic || len(last.Inputs) != len(o.stamp.Inputs):
-		return "its logic has changed"
-	}
-	for i, fingerprint := range o.stamp.Inputs {
-		if fingerprint != last.Inputs[i] {
-			return nameOf(o.job.Listings[i]) + " has changed"
-		}
-	}
-	return "an input's content has changed"
-}
-
 // intact reports whether a batch is as its run left it.
 func (d *destination) intact(batch *commit.Batch) bool {
 	files := batch.Files

@@ -24,12 +24,14 @@ func setTime(t *testing.T, name string, when time.Time) { must(t, os.Chtimes(nam
 func TestStaleness(t *testing.T) {
 	future := time.Now().Add(time.Hour)
 	for reason, change := range map[string]func(job *tap.Job){
-		"logic has changed":        func(job *tap.Job) { job.Logic = "second" },
-		"its logic has":            func(job *tap.Job) { job.Sinks = []tap.Sink{job.Sinks[2], job.Sinks[1], job.Sinks[0]} },
-		"logic cannot":             func(job *tap.Job) { job.Logic = "" },
-		"parameters":               func(job *tap.Job) { job.Params = map[string]string{"token": "SECRET", "b": ""} },
-		"the input in has changed": func(*tap.Job) { put(t, "in/deep/b.csv", "v\n2") },
-		"input in has":             func(*tap.Job) { setTime(t, "in/a.csv", time.Unix(1, 0)) },
+		"logic has changed": func(job *tap.Job) { job.Logic = "second" },
+		"its logic has":     func(job *tap.Job) { job.Sinks = []tap.Sink{job.Sinks[2], job.Sinks[1], job.Sinks[0]} },
+		"logic cannot":      func(job *tap.Job) { job.Logic = "" },
+		"parameters":        func(job *tap.Job) { job.Params = map[string]string{"token": "SECRET", "b": ""} },
+		"the input in has changed: 1 file has been added": func(*tap.Job) { put(t, "in/deep/b.csv", "v\n2") },
+		"other names":              func(*tap.Job) { must(t, os.Rename("in/a.csv", "in/b.csv")) },
+		"in/a.csv is newer":        func(*tap.Job) { setTime(t, "in/a.csv", future.Add(time.Hour)) },
+		"restored":                 func(*tap.Job) { setTime(t, "in/a.csv", time.Unix(1, 0)) },
 		"content has changed":      func(*tap.Job) { put(t, "in/a.csv", "v\n2"); setTime(t, "in/a.csv", future) },
 		"one.csv does not exist":   func(*tap.Job) { must(t, os.Remove("one.csv")) },
 		"one.csv has changed":      func(*tap.Job) { setTime(t, "one.csv", time.Unix(1, 0)) },

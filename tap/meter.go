@@ -19,8 +19,12 @@ func (in *fileInput) Meter() func() (read, total int64) {
 			if f.Kind == store.Pipe {
 				return 0, 0
 			}
+			size := f.Size
+			if f.span != nil && f.span.Range != nil && in.listing.tap.archiveOf(f.name) == nil {
+				size = min(size, f.span.Range.To-f.span.Range.From.Offset)
+			}
 			// Splits read a little beyond their ends.
-			read, total = read+min(f.read.Load(), f.Size), total+f.Size
+			read, total = read+min(f.read.Load(), size), total+size
 		}
 		return read, total
 	}

@@ -61,21 +61,6 @@ func CheckOverlaps(sources []Source, sinks []Sink) error {
 	return nil
 }
 
-// Feeds reports whether a source may read what a sink writes, whether or not that exists yet.
-// It knows only of file taps.
-func Feeds(ctx context.Context, sink Sink, source Source) (bool, error) {
-	writer, isFiles := sink.(*FileTap)
-	reader, alsoFiles := source.(*FileTap)
-	if !isFiles || !alsoFiles {
-		return false, nil
-	}
-	to, err := writer.target(ctx)
-	if err != nil {
-		return false, err
-	}
-	return reader.reads(ctx, to)
-}
-
 // fileTaps returns each file tap once.
 func fileTaps[T Tap](taps []T) (files []*FileTap) {
 	for _, candidate := range taps {

@@ -16,8 +16,10 @@ import (
 	"github.com/weir/weir/tap/store"
 )
 
-// copyWait is how long after copying a log a rotation may take to truncate it.
-const copyWait = 2 * time.Second
+// copyWait is how long after copying a log a rotation may take to sync the copy and truncate the log.
+func copyWait(size int64) time.Duration {
+	return min(time.Duration(2+size/(50<<20))*time.Second, time.Minute)
+}
 
 // after is replaced by tests, which wait for no clock.
 var after = time.After
@@ -103,7 +105,7 @@ func (s *succession) likelyOriginals(t *tracked, grown map[string]*tracked) (ori
 // begins with the same bytes, only time tells whether it is about to be truncated or has logged the same again.
 func (s *succession) awaitTruncation(ctx context.Context, t *tracked) error {
 	age := t.listing.time.Sub(t.Modified)
-	if t.was != nil || t.isPacked() || age.Abs() >= copyWait {
+	if t.was != nil || t.isPacked() || age.Abs() >= copyWait(t.Size) {
 		return nil
 	}
 	live, err := t.firstThatBeginsWithIt(ctx, s.byPath[rotatedFrom(t.next.Path)])
@@ -111,7 +113,7 @@ func (s *succession) awaitTruncation(ctx context.Context, t *tracked) error {
 		return err
 	}
 	select {
-	case <-after(time.Until(t.Modified.Add(copyWait))):
+	case <-after(time.Until(t.Modified.Add(copyWait(t.Size)))):
 		return fmt.Errorf("%s: %w", t.name, store.ErrChanged)
 	case <-ctx.Done():
 		return ctx.Err()

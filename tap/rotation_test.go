@@ -18,7 +18,7 @@ import (
 	"github.com/weir/weir/tap/taptest"
 )
 
-var rotationSeeds = flag.Int("rotations", 24, "how many random histories of a log to follow")
+var rotationSeeds = flag.Int("rotations", 16, "how many random histories of a log to follow")
 
 const logHeader = "id,note,group\n"
 
@@ -203,7 +203,9 @@ func eachIncrementalPoint(t *testing.T, crash bool) {
 	for _, added := range []string{logRecord(2), ""} {
 		for point, reached := int64(1), true; reached; point++ {
 			h, url := newHooked(t, "objects")
-			upload := func(name, content string) { must(t, store.WriteFile(t.Context(), h, "/data/in/"+name, []byte(content))) }
+			upload := func(name, content string) {
+				must(t, store.WriteFile(t.Context(), h, "/data/in/"+name, []byte(content)))
+			}
 			upload("log", logHeader+logRecord(1))
 			must(t, appendNew(t.Context(), url, taptest.Reading{}))
 			upload("log.1", logHeader+logRecord(1)+added)

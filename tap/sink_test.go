@@ -192,7 +192,8 @@ func TestOverlaps(t *testing.T) {
 		testStores.LoadOrStore("b", newObjects())
 		from, to, _ := strings.Cut(pair, " ")
 		err := tap.CheckOverlaps([]tap.Source{byExtension(from)}, []tap.Sink{byExtension(to)})
-		feeds, _ := tap.Feeds(t.Context(), byExtension(to), byExtension(from))
+		links, _ := tap.Links(t.Context(), []tap.Sink{byExtension(to)}, []tap.Source{byExtension(from)})
+		feeds := len(links) > 0
 		if _, got := errors.AsType[*tap.OverlapError](err); got != want || feeds != want {
 			t.Errorf("source and sink %s: %v, and feeds is %v", pair, err, feeds)
 		}

@@ -1,7 +1,6 @@
 package tap
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -30,7 +29,7 @@ func (t *tracked) isPacked() bool { return t.listing.tap.archiveOf(t.name) != ni
 
 // isFinished reports whether no more is expected of the file's last record.
 func (t *tracked) isFinished() bool {
-	return t.listing.time.Sub(cmp.Or(t.Modified, t.Uploaded)) >= unendedWait
+	return t.listing.time.Sub(writtenAt(t.file)) >= unendedWait
 }
 
 // cut finds the records that follow those of the file's ancestor, and notes them as taken.

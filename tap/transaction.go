@@ -113,6 +113,9 @@ func (tx *Transaction) admit(ctx context.Context) (err error) {
 	} else if err := tx.admitBatch(ctx); err != nil {
 		return err
 	}
+	for _, listing := range tx.job.Listings {
+		tx.stamp.Listed = append(tx.stamp.Listed, summarise(listing))
+	}
 	if len(tx.destinations) > 0 {
 		tx.stamp.Recent, err = tx.recentHashes(ctx)
 	}

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/weir/weir/tuple"
 )
@@ -61,8 +62,19 @@ type Stamp struct {
 	Logic  string   `json:"logic"`
 	Params string   `json:"params"`
 	Inputs []string `json:"inputs"`
+	// Listed describes each source's files, to say how they have changed. It decides nothing.
+	Listed []Listed `json:"listed,omitempty"`
 	// Recent has the content's hash for each input that was so new that another write might not change its time.
 	Recent map[string]string `json:"recent,omitempty"`
+}
+
+// Listed sums up the files of a source.
+type Listed struct {
+	Count int `json:"count"`
+	// Names is a hash of their names.
+	Names string `json:"names"`
+	// Newest is the latest of their times.
+	Newest time.Time `json:"newest,omitzero"`
 }
 
 // File is a file that weir wrote.
