@@ -33,8 +33,8 @@ type Position struct {
 
 // Range is the records from one position up to an offset.
 type Range struct {
-	From Position `json:"from"`
-	To   int64    `json:"to"`
+	From Position
+	To   int64
 }
 
 // Cut is what a file holds after some position.

@@ -70,7 +70,7 @@ func (o *outlook) follow(ctx context.Context) error {
 		case err != nil && same && !errors.Is(err, store.ErrChanged):
 			return err
 		case attempt == attempts:
-			return cmp.Or(err, &replacedError{"a file of " + o.followed[0].tap.String()})
+			return cmp.Or[error](err, &replacedError{"a file of " + o.followed[0].tap.String()})
 		}
 		for i, l := range o.followed {
 			l.time, l.matched, l.sample = again[i].time, again[i].matched, again[i].sample

@@ -37,12 +37,13 @@ type portableFile struct {
 	Staged *store.Info
 	Keys   []hive.Pair
 	Own    bool
+	Span   *span
 	Piece  *scheme.Piece
 }
 
 // portable makes local paths absolute, as workers start in other folders.
 func (f *file) portable() (portableFile, error) {
-	p := portableFile{Name: f.name, Root: f.location.At(""), Info: f.Info, Keys: f.keys, Own: f.manifest != nil}
+	p := portableFile{Name: f.name, Root: f.location.At(""), Info: f.Info, Keys: f.keys, Own: f.manifest != nil, Span: f.span}
 	paths := []*string{&p.Info.Path}
 	if f.staged != nil {
 		p.Staged = new(*f.staged)
@@ -59,7 +60,7 @@ func (f *file) portable() (portableFile, error) {
 }
 
 func (p portableFile) file(ctx context.Context) (f *file, err error) {
-	f = &file{entry: entry{Info: p.Info, staged: p.Staged}, name: p.Name, location: p.Root.At(p.Info.Path), keys: p.Keys}
+	f = &file{entry: entry{Info: p.Info, staged: p.Staged}, name: p.Name, location: p.Root.At(p.Info.Path), keys: p.Keys, span: p.Span}
 	if p.Own {
 		f.manifest = &commit.Manifest{}
 	}

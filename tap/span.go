@@ -19,10 +19,10 @@ const unendedWait = time.Minute
 // span is the part of a file that a run takes from an incremental source. It is plain data.
 type span struct {
 	// Range is nil for all of the file.
-	Range *scheme.Range `json:"range,omitempty"`
+	Range *scheme.Range
 	// Sample is that of the file at its listed size. A log that is truncated in place may soon be as long again,
 	// so a reader checks it once it has read.
-	Sample string `json:"sample"`
+	Sample string
 }
 
 func (t *tracked) isPacked() bool { return t.listing.tap.archiveOf(t.name) != nil }
