@@ -6,6 +6,7 @@ import (
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/op"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/search"
 	"github.com/weir/weir/platform"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tuple"
@@ -82,6 +83,7 @@ type settings struct {
 	onPlan     func(*plan.Plan) error
 	skip       SkipStrategy
 	listeners  []Listener
+	search     search.Options
 }
 
 func setting(set func(*settings)) Option {

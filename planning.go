@@ -7,6 +7,7 @@ import (
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/proof"
+	"github.com/weir/weir/plan/search"
 	"github.com/weir/weir/platform"
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tap"
@@ -21,6 +22,11 @@ func Platform(connector platform.Connector) Option {
 // Rules adds rules to each of the platform's registries.
 func Rules(rules ...plan.Rule) Option {
 	return setting(func(s *settings) { s.rules = append(s.rules, rules...) })
+}
+
+// Search says how hard to search for the best order of joins, and in which processes.
+func Search(options search.Options) Option {
+	return setting(func(s *settings) { s.search = options })
 }
 
 // Properties go into the configuration of every step, over those of the platform's connector.
@@ -41,19 +47,30 @@ func (f *Flow) CanRun() error {
 	return nil
 }
 
-// Registries returns those that plan the flow.
+// Registries returns those that plan the flow. One without a Search of its own orders joins by samples of the open sources.
 func (f *Flow) Registries() plan.RegistrySet {
 	set := f.connector.Planner.With(f.rules...)
 	if !f.optimize {
 		return set.Map(plan.Registry.WithoutOptional)
 	}
-	return set
+	samplers := map[string]tap.Sampler{}
+	for _, s := range f.sources {
+		if sampler, is := s.input.(tap.Sampler); is {
+			samplers[s.name] = sampler
+		}
+	}
+	return set.Map(func(r plan.Registry) plan.Registry {
+		if r.Search == nil {
+			r.Search = f.search.With(samplers)
+		}
+		return r
+	})
 }
 
 // Verify replays a proof, and returns the plan that it proves. It opens the sources to learn their fields, but consults
 // no statistics, so the proof holds for data of any size.
 func (f *Flow) Verify(ctx context.Context, claimed *proof.Document) (*plan.Plan, error) {
-	if err := f.list(ctx); err != nil {
+	if err := f.listNew(ctx); err != nil {
 		return nil, err
 	}
 	start, err := f.openStart(ctx)
@@ -83,7 +100,10 @@ func (f *Flow) openStart(ctx context.Context) (plan.Graph, error) {
 func (f *Flow) startWith(fields map[string]tuple.Fields, mixedFormats bool) plan.Graph {
 	graph := f.graph
 	for _, s := range f.sources {
-		graph.Replace(graph.Element(s.element), plan.Source{Fields: fields[s.name]})
+		e := graph.Element(s.element)
+		source := e.Operator.(plan.Source)
+		source.Fields = fields[s.name]
+		graph.Replace(e, source)
 	}
 	graph.Settings.MixedFormats = mixedFormats
 	return graph
@@ -91,6 +111,7 @@ func (f *Flow) startWith(fields map[string]tuple.Fields, mixedFormats bool) plan
 
 // configure adds to a plan what depends on the taps and the properties, and so is no part of its proof.
 func (f *Flow) configure(p *plan.Plan) {
+	f.nameTaps(p)
 	steps := p.Graph.Steps()
 	for i := range steps {
 		config := plan.Config{Name: f.name, Properties: map[string]string{}}
@@ -108,6 +129,23 @@ func (f *Flow) configure(p *plan.Plan) {
 		if kind, purpose := f.passFor(e); purpose != "" {
 			p.Auxiliary = append(p.Auxiliary, plan.Pass{Kind: kind, Element: e.ID, Purpose: purpose})
 		}
+	}
+}
+
+func (f *Flow) nameTaps(p *plan.Plan) {
+	p.Taps, p.Traps = map[plan.ID]string{}, map[string]string{}
+	for e := range p.Graph.All() {
+		switch operator := e.Operator.(type) {
+		case plan.Source:
+			if s := f.sourceNamed(e.Pipe); s != nil {
+				p.Taps[e.ID] = s.tap.String()
+			}
+		case plan.Sink:
+			p.Taps[e.ID] = f.sinks[operator.Index].tap.String()
+		}
+	}
+	for _, t := range f.traps {
+		p.Traps[t.name] = t.tap.String()
 	}
 }
 

@@ -39,10 +39,11 @@ type planFlags struct {
 	properties map[string]string
 	noOptimize bool
 	proofFile  string
+	search     *searchFlags
 }
 
 func addPlanFlags(command *cobra.Command) *planFlags {
-	p := &planFlags{connector: addPlatformFlag(command), properties: map[string]string{}}
+	p := &planFlags{connector: addPlatformFlag(command), properties: map[string]string{}, search: addSearchFlags(command)}
 	flags := command.Flags()
 	flags.VarP(pairsFlag(p.properties), "property", "D", "put `NAME=VALUE` in the configuration of a cluster's jobs; may be repeated")
 	flags.BoolVar(&p.noOptimize, "no-optimize", false, "plan without the optional rules; the results are the same")
@@ -51,7 +52,7 @@ func addPlanFlags(command *cobra.Command) *planFlags {
 }
 
 func (p *planFlags) options() []weir.Option {
-	return []weir.Option{weir.Platform((*p.connector)()), weir.Properties(p.properties), weir.Optimize(!p.noOptimize)}
+	return []weir.Option{weir.Platform((*p.connector)()), weir.Properties(p.properties), weir.Optimize(!p.noOptimize), weir.Search(p.search.options())}
 }
 
 // writeProof does nothing unless the flags ask for one.

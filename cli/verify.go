@@ -11,7 +11,7 @@ import (
 )
 
 // proofCommands are those that check plans, and that make them for another process.
-func proofCommands() []*cobra.Command { return []*cobra.Command{verifyCommand()} }
+func proofCommands() []*cobra.Command { return []*cobra.Command{verifyCommand(), plannerCommand()} }
 
 func verifyCommand() *cobra.Command {
 	command := &cobra.Command{

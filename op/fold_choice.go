@@ -142,7 +142,7 @@ type choice struct {
 }
 
 func choiceFold(t tuple.Type, prefers preference) Fold {
-	return Fold{Results: []tuple.Type{t}, Words: 1, Partials: []tuple.Type{t}, Start: func(Worker) Accumulator {
+	return Fold{Results: []tuple.Type{t}, Words: 1, Partials: []tuple.Type{t}, Infallible: true, Start: func(Worker) Accumulator {
 		return &choice{holder{held: tuple.NewColumn(t)}, prefers}
 	}}
 }

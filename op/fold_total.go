@@ -22,7 +22,9 @@ func bindTotal(name string, arguments tuple.Fields, mean bool) (Fold, error) {
 	if mean {
 		result = tuple.Float
 	}
-	return wordFold(result, words, func() Accumulator { return accumulator }), needNumber(arguments[0])
+	fold := wordFold(result, words, func() Accumulator { return accumulator })
+	fold.Infallible = result == tuple.Float
+	return fold, needNumber(arguments[0])
 }
 
 // floatTotal's state is a count, a sum, and what rounding has taken from the sum.

@@ -25,7 +25,7 @@ func (inWords) Export(states States, partials []*tuple.Column) error {
 func wordFold(result tuple.Type, words int, start func() Accumulator) Fold {
 	return Fold{
 		Results: []tuple.Type{result}, Words: words, InWords: true, Partials: slices.Repeat([]tuple.Type{tuple.Int}, words),
-		Start: func(Worker) Accumulator { return start() },
+		Infallible: true, Start: func(Worker) Accumulator { return start() },
 	}
 }
 

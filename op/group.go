@@ -71,6 +71,8 @@ type Fold struct {
 	InWords bool
 	// Partials are the columns in which a state travels between workers, for AnyOrder.
 	Partials []tuple.Type
+	// Infallible promises that no group can make it fail, so that the planner may leave groups out.
+	Infallible bool
 	// Start returns the accumulator for one worker.
 	Start func(w Worker) Accumulator
 }

@@ -19,6 +19,8 @@ type Settings struct {
 	// Strategy, if set, replaces that of every join.
 	Strategy   plan.Strategy
 	NoOptimize bool
+	// Misinform, if not 0, seeds false statistics, so that a search makes all kinds of choice.
+	Misinform uint64
 }
 
 // settingsFor returns the settings of a seed's runs. They take turns to spill, and to go without the optimizer.
@@ -29,6 +31,9 @@ func settingsFor(seed uint64, runs int) []Settings {
 		all[i] = Settings{
 			Workers: oneOf(r, 1, 2, 3, 8), BatchSize: oneOf(r, 1, 3, 7, 1024), SplitSize: oneOf[int64](r, 0, 1, 64, 1000),
 			Memory: plenty, Strategy: oneOf(r, "", plan.Auto, plan.Hash, plan.CoGroup), NoOptimize: (seed+uint64(i))%3 == 0,
+		}
+		if r.chance(80) {
+			all[i].Misinform = r.Uint64()
 		}
 		if i%2 == 1 {
 			all[i].Memory = oneOf[int64](r, 1, 1, 4<<10, 32<<10, 256<<10, 2<<20)
@@ -57,7 +62,7 @@ func (c *Case) Bind(s Settings) *Binding {
 	b := &builder{pipes: map[string]*weir.Pipe{}, strategy: s.Strategy}
 	for _, source := range c.Sources {
 		b.pipes[source.Name] = weir.NewPipe(source.Name)
-		bound.Options = append(bound.Options, weir.Source(source.Name, memorySource{source}))
+		bound.Options = append(bound.Options, weir.Source(source.Name, memorySource{source, s.Misinform}))
 	}
 	for _, p := range c.Pipes {
 		b.pipes[p.Name] = b.pipe(p)

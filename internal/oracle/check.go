@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +12,8 @@ import (
 	"time"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/proof"
 )
 
 var (
@@ -28,7 +31,9 @@ type Checker struct {
 	Generate func(seed uint64) *Case
 	// Options come after those of the case and its settings, and so override them.
 	Options []weir.Option
-	// Run runs a flow that is bound but not yet planned. The default is the flow's own Run.
+	// Planned, if set, sees each plan.
+	Planned func(*plan.Plan)
+	// Run runs a flow, whose proof has been verified. The default is the flow's own Run.
 	// It must return the flow's failure, which many cases expect. To report a fault of its own it returns a [*Mismatch].
 	Run func(ctx context.Context, flow *weir.Flow) error
 }
@@ -39,6 +44,9 @@ func (k Checker) Check(ctx context.Context, c *Case, want *Expected, s Settings)
 	defer cancel()
 	bound := c.Bind(s)
 	flow, err := weir.Bind(slices.Concat(bound.Options, k.Options)...)
+	if err == nil {
+		err = k.checkProof(ctx, flow)
+	}
 	if err == nil && k.Run != nil {
 		err = k.Run(ctx, flow)
 	} else if err == nil {
@@ -48,6 +56,29 @@ func (k Checker) Check(ctx context.Context, c *Case, want *Expected, s Settings)
 		return err
 	}
 	return want.Compare(bound, err)
+}
+
+// checkProof plans a flow, and replays the proof as it would be read from a file.
+func (k Checker) checkProof(ctx context.Context, flow *weir.Flow) error {
+	planned, err := flow.Plan(ctx)
+	if err != nil {
+		return err
+	}
+	if k.Planned != nil {
+		k.Planned(planned)
+	}
+	var stored bytes.Buffer
+	if err := proof.Of(planned).Write(&stored); err != nil {
+		return mismatch("proof not written", "%v", err)
+	}
+	claimed, err := proof.Read(&stored)
+	if err == nil {
+		_, err = flow.Verify(ctx, claimed)
+	}
+	if err != nil {
+		return mismatch("proof refused", "%v", err)
+	}
+	return nil
 }
 
 func kindOf(err error) string {

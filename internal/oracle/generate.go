@@ -21,9 +21,13 @@ func Generate(seed uint64) *Case {
 
 // GenerateSized is Generate with up to so many records in each source.
 func GenerateSized(seed uint64, records int) *Case {
+	return generate(seed, records, false)
+}
+
+func generate(seed uint64, records int, forOptimizer bool) *Case {
 	r := random{rand.New(rand.NewPCG(seed, 2))}
 	for {
-		g := &generator{random: r, size: records, streams: streams{}}
+		g := &generator{random: r, size: records, streams: streams{}, forOptimizer: forOptimizer}
 		var c *Case
 		if attempt(func() { c = g.flow() }) == nil {
 			return c
@@ -44,6 +48,8 @@ type generator struct {
 	// lastKeys are those of the latest grouping or join, which the next is likely to use again.
 	lastKeys []string
 	serial   int
+	// forOptimizer favours the steps that optional rules match.
+	forOptimizer bool
 }
 
 func (g *generator) newName(prefix string) string {
@@ -64,7 +70,9 @@ func (g *generator) flow() *Case {
 		g.define(s.Name, g.advance(reading{s}))
 	}
 	for range g.between(1, 4) {
-		g.pipe()
+		if g.pipe(); g.forOptimizer && g.chance(25) {
+			_ = attempt(g.twin)
+		}
 	}
 	g.sink(g.names[len(g.names)-1])
 	for _, p := range slices.Backward(g.Pipes) {
@@ -114,7 +122,9 @@ func (g *generator) pipe() {
 	}
 	last := g.advance(merging{union: p.Union}, g.streams.all(p.From)...)
 	next, count := g.steps, g.between(1, 5)
-	if g.chance(10) {
+	if g.forOptimizer {
+		next, count = g.optimizable, g.between(2, 6)
+	} else if g.chance(10) {
 		next, count = g.chainedJoin, g.between(3, 6)
 	}
 	for tries := 0; count > 0 && tries < 40; tries++ {
@@ -175,6 +185,10 @@ func (g *generator) sink(from string) {
 func (g *generator) withTraps(c *Case) *Case {
 	c.Traps = map[string]Trap{"*": {Records: new(int64(math.MaxInt64))}}
 	want := c.mustInterpret()
+	if g.forOptimizer && !slices.ContainsFunc(slices.Collect(maps.Values(want.losses)), func(l []loss) bool { return len(l) > 0 }) && g.chance(70) {
+		c.Traps = nil
+		return c
+	}
 	if g.chance(50) {
 		return c
 	}

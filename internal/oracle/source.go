@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/weir/weir/expr"
 	"github.com/weir/weir/scheme"
@@ -18,7 +22,10 @@ const recordBytes = 16
 
 // memorySource does all that a reader may: it skips records by comparisons, leaves junk under nulls, and overwrites
 // its strings after each batch.
-type memorySource struct{ source Source }
+type memorySource struct {
+	source    Source
+	misinform uint64
+}
 
 func (m memorySource) String() string                                       { return m.source.Name }
 func (memorySource) Logic() string                                          { return "memory" }
@@ -35,6 +42,36 @@ func (m memorySource) Splits(_ context.Context, request scheme.Request) (scheme.
 		s.size = max(1, int(request.SplitSize/recordBytes))
 	}
 	return s, nil
+}
+
+// Sample is true unless the source is to misinform.
+func (m memorySource) Sample(_ context.Context, used []bool) (*tap.Sample, error) {
+	names := m.Fields().Pick(tuple.Marked(used)).Names()
+	good := filtered(m.source.Records, func(r Record) bool { return isReadable(r, names) })
+	sample := &tap.Sample{Records: float64(len(good)), Head: tuple.NewBatch(m.Fields(), used)}
+	fill(sample.Head, m.Fields(), good)
+	if m.misinform == 0 {
+		return sample, nil
+	}
+	r := random{rand.New(rand.NewPCG(m.misinform, xxhash.Sum64String(m.source.Name)))}
+	if sample.Records = math.Pow(10, 9*r.Float64()); r.chance(30) {
+		sample.Head = nil
+	}
+	if r.chance(3) {
+		return nil, errors.New("there are no statistics")
+	}
+	return sample, nil
+}
+
+// fill sets a batch to some records, and returns the memory of its strings.
+func fill(b *tuple.Batch, fields tuple.Fields, records []Record) (lent [][]byte) {
+	b.Reset(len(records))
+	for i, c := range b.Columns {
+		for row := 0; c != nil && row < len(records); row++ {
+			lent = append(lent, store(c, row, records[row][fields[i].Name]))
+		}
+	}
+	return lent
 }
 
 type splits struct {
@@ -74,13 +111,7 @@ func (s split) Read(_ context.Context, out scheme.Receiver) error {
 	}
 	b := tuple.NewBatch(s.Fields, s.request.Used)
 	for records := range slices.Chunk(good, s.request.BatchSize) {
-		b.Reset(len(records))
-		var lent [][]byte
-		for i, c := range b.Columns {
-			for row := 0; c != nil && row < len(records); row++ {
-				lent = append(lent, store(c, row, records[row][s.Fields[i].Name]))
-			}
-		}
+		lent := fill(b, s.Fields, records)
 		if err := out.Batch(b); err != nil {
 			return err
 		}

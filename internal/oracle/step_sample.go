@@ -37,7 +37,7 @@ func (o Sample) interpret(s *stage) {
 	keys := mapped(groupsOf(s.in[0].rows, by), func(group []row) Record { return group[0].asKey(by) })
 	var kept memorySink
 	flow, err := weir.Bind(
-		weir.Source("keys", memorySource{Source{Name: "keys", Fields: pick(s.in[0].fields, by), Records: keys}}),
+		weir.Source("keys", memorySource{source: Source{Name: "keys", Fields: pick(s.in[0].fields, by), Records: keys}}),
 		weir.Sink(o.build(weir.NewPipe("keys"), nil), &kept), weir.Workers(1), weir.Memory(plenty),
 	)
 	if err == nil {

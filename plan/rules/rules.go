@@ -11,7 +11,8 @@ func Common() []plan.Rule {
 	return []plan.Rule{
 		AssertGrouping, AssertGroupOperations,
 		ApplyLevels, FuseEvery, CheckGroups, PrepareArguments, WindowToJoin, SplitAggregates, SortGroups, ClusterForSink,
-		TopN, PushFilterIntoSource,
+		PushFilter, ConditionToKeys, ReuseOrder, DropLostOrder, TopN, ShareWork, PushFilterIntoSource,
+		ReorderJoins, SwapJoinSides, ChooseJoinStrategy,
 	}
 }
 

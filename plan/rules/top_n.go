@@ -6,7 +6,7 @@ import "github.com/weir/weir/plan"
 // The limit must be all that reads the sort, through nothing that could drop a record or find one bad.
 var TopN = optional(on("top-n", plan.PostResolve, func(g *plan.Graph, e *plan.Element, limit plan.Limit) (bool, error) {
 	above := g.Input(e)
-	for len(g.Consumers(above.ID)) == 1 && passesAll(g, above) {
+	for len(g.Consumers(above.ID)) == 1 && g.IsTransparent(above) {
 		above = g.Input(above)
 	}
 	sort, isSort := above.Operator.(plan.Sort)
@@ -17,14 +17,3 @@ var TopN = optional(on("top-n", plan.PostResolve, func(g *plan.Graph, e *plan.El
 	g.Replace(above, sort, above.Inputs...)
 	return true, nil
 }))
-
-// passesAll reports whether an element gives one record for each, and has no effect that depends on their number.
-func passesAll(g *plan.Graph, e *plan.Element) bool {
-	switch operator := e.Operator.(type) {
-	case plan.Name:
-		return !g.Settings.Traps(e.Pipe)
-	case plan.Each:
-		return !operator.Bound.Always && !operator.Bound.CanFail
-	}
-	return false
-}
