@@ -3,6 +3,7 @@ package rules_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -179,9 +180,9 @@ func (c scriptCase) bind(options ...weir.Option) (*weir.Flow, error) {
 		}
 	}
 	words := strings.FieldsFunc(c.body, func(r rune) bool { return strings.ContainsRune(" \n[]{},:", r) })
-	for name, options := range dataSources {
+	for _, name := range slices.Sorted(maps.Keys(dataSources)) {
 		if slices.Contains(words, name) {
-			sources += fmt.Sprintf("  %s: %s\n", name, options)
+			sources += fmt.Sprintf("  %s: %s\n", name, dataSources[name])
 		}
 	}
 	text := "pipes:\n" + pipes + "sources:\n" + sources + "sinks:\n" + sinks
