@@ -16,13 +16,12 @@ func GenerateOptimizable(seed uint64) *Case {
 
 func (g *generator) optimizable(in *stream) []Step {
 	switch n := g.IntN(100); {
+	case n < 20:
+		return g.joinsInARow(in)
 	case n < 35:
-		steps := g.chainedJoin(in)
-		if j := steps[0].(Join); g.chance(85) {
-			j.Strategy, j.NullsMatch = plan.Auto, g.chance(5)
-			steps[0] = j
-		}
-		return steps
+		j := g.join(in, g.earlier())
+		j.Strategy = plan.Auto
+		return []Step{j}
 	case n < 42:
 		return []Step{g.unkeyedJoin(in)}
 	case n < 65:
@@ -37,6 +36,25 @@ func (g *generator) optimizable(in *stream) []Step {
 		return []Step{g.grouping(in)}
 	}
 	return g.steps(in)
+}
+
+// joinsInARow are inner ones, which a search may reorder, with filters and projections among them.
+func (g *generator) joinsInARow(in *stream) (steps []Step) {
+	for range g.between(3, 8) {
+		_ = attempt(func() {
+			j := g.chainedJoin(in)[0].(Join)
+			require(len(j.By) > 0)
+			j.Kind, j.Strategy, j.NullsMatch = weir.InnerJoin, plan.Auto, false
+			if j.Where != nil && g.chance(80) {
+				j.Where = g.simpleCondition(&stream{fields: j.paired([]*stream{in, g.streams[j.With]})})
+			}
+			step := oneOf[Step](g.random, j, j, j, j, Filter{Where: g.simpleCondition(in)}, g.projection(in))
+			next := g.advance(step, in)
+			require(len(next.rows) > 0)
+			in, steps = next, append(steps, step)
+		})
+	}
+	return steps
 }
 
 // simpleCondition cannot fail. It compares fields, often the latest keys, with literals or with one another.

@@ -113,7 +113,7 @@ func inOrder(t *joins.Tree, next *int) *joins.Tree {
 	return joins.Leaf(*next - 1)
 }
 
-var stubRegistry = plan.Registry{Name: "grid", Rules: []plan.Rule{rules.ReorderJoins}}
+var stubRegistry = plan.Registry{Name: "grid", Rules: []plan.Rule{rules.ReorderJoins, rules.OneStep, rules.OneNode, rules.OrderPipelines}}
 
 // stub returns a flow with the problem's joins in the proved order, and its last join. Its tables are sources that have
 // only keys, which stand for whatever the real flow does to get them.
@@ -150,6 +150,9 @@ func (r *request) answer(ctx context.Context, proved *joins.Tree, found outcome)
 	if err := p.Apply(plan.ProofStep{Rule: rules.ReorderJoins.Name, At: []plan.ID{last}, With: order}); err != nil {
 		return nil, err
 	}
+	if err := p.RunThrough(ctx, plan.PostPipelines); err != nil {
+		return nil, err
+	}
 	return &answer{
 		Version: protocolVersion, Order: order, Cost: r.Problem.cost(found.order), Steps: found.steps, Finished: found.finished, Proof: proof.Of(&p.Plan),
 	}, nil
@@ -165,9 +168,9 @@ func (r *request) check(ctx context.Context, content []byte) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	// The number of steps is checked first, as each could take time to replay.
+	// A complete plan takes "resolve" and each partitioner once, which leaves just one step that reorders.
 	start, last := r.stub(proved)
-	if steps := a.Proof.Steps; len(steps) != 2 || !slices.Equal(steps[1].At, []plan.ID{last}) || steps[1].With != a.Order {
+	if steps := a.Proof.Steps; len(steps) != 1+len(stubRegistry.Rules) || !slices.Equal(steps[1].At, []plan.ID{last}) || steps[1].With != a.Order {
 		return outcome{}, errors.New("its proof is not one of its plan")
 	}
 	if _, err := proof.Verify(ctx, a.Proof, start, plan.RegistrySet{Registries: []plan.Registry{stubRegistry}}); err != nil {

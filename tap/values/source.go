@@ -21,7 +21,7 @@ import (
 
 // From reads a slice of structs, which must not change during a run.
 func From[T any](records []T) tap.Source {
-	return &source[T]{declared: binding.Of[T](), records: func(yield func(T, error) bool) {
+	return &source[T]{declared: binding.Of[T](), slice: records, records: func(yield func(T, error) bool) {
 		for i := 0; i < len(records) && yield(records[i], nil); i++ {
 		}
 	}}
@@ -46,6 +46,8 @@ type source[T any] struct {
 	declared binding.Struct[T]
 	place    usercode.Place
 	records  iter.Seq2[T, error]
+	// slice is nil for a sequence, which cannot be looked at beforehand.
+	slice []T
 }
 
 func nameOf[T any]() string { return cmp.Or(reflect.TypeFor[T]().Name(), "struct") + " values" }
@@ -78,6 +80,18 @@ func (s *source[T]) Splits(_ context.Context, request scheme.Request) (scheme.Sp
 	all.spare.New = func() any { return &split[T]{of: all, writer: s.declared.NewWriter(request.Used)} }
 	all.next, all.stop = iter.Pull2(all.cut)
 	return all, nil
+}
+
+// Sample implements [tap.Sampler].
+func (s *source[T]) Sample(_ context.Context, used []bool) (*tap.Sample, error) {
+	if s.slice == nil {
+		return nil, nil
+	}
+	writer := s.declared.NewWriter(used)
+	for _, record := range s.slice[:min(len(s.slice), 4*tuple.BatchSize)] {
+		_ = writer.Add(record) // The run will report a bad one.
+	}
+	return &tap.Sample{Records: float64(len(s.slice)), Head: writer.Batch()}, nil
 }
 
 // splits cuts the sequence into a split for each batch, so that all workers share the steps after it.
