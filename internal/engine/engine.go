@@ -32,6 +32,9 @@ type Settings struct {
 type Session interface {
 	// Slots estimates how many tasks the cluster runs at once. It is at least 1.
 	Slots() int
+	// SharedFolder returns an hdfs:// URL under which the driver and workers may write, and which Close deletes.
+	// It is empty if the engine has no file system of its own.
+	SharedFolder() string
 	// Run runs a job to its end, or kills it when the context ends. Calls may overlap.
 	// The result has the job's ID even after a failure, if it got one.
 	Run(ctx context.Context, job Job) (Result, error)
@@ -79,7 +82,7 @@ type Edge struct {
 	Broadcast bool
 }
 
-// Progress is how far a job has come. Its counters are for show: a task that runs twice may count twice.
+// Progress is how far a job has come. Its counters are those of the tasks that are done.
 type Progress struct {
 	// ID and URL are the job's, as the cluster names and shows it. URL may be empty.
 	ID, URL     string

@@ -1,4 +1,4 @@
-// Package enginetest has an engine for tests that needs no JVM, and the test that every engine must pass.
+// Package enginetest has an engine for tests that needs no JVM.
 package enginetest
 
 import (
@@ -37,8 +37,9 @@ type written struct {
 	data            []byte
 }
 
-func (*processes) Slots() int   { return 2 }
-func (*processes) Close() error { return nil }
+func (*processes) Slots() int           { return 2 }
+func (*processes) SharedFolder() string { return "" }
+func (*processes) Close() error         { return nil }
 
 func (p *processes) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
 	if err := job.Check(); err != nil {

@@ -29,14 +29,14 @@ const (
 	Failure   Kind = 'F' // from the worker, last: message, detail, permanent
 )
 
-// The frames between the driver and its JVM. All but the first two begin with a job's number, which is 0 for the session.
+// The frames between the driver and its JVM. All but the first begin with a job's number, which is 0 for the session.
 const (
 	Open     Kind = 'o' // to the JVM, first: see engine.Settings
-	Ready    Kind = 'y' // from it: slots
+	Ready    Kind = 'y' // from it: slots, shared folder
 	Run      Kind = 'r' // to it: see engine.Job
 	Kill     Kind = 'k' // to it
-	Progress Kind = 'p' // from it: see engine.Progress
-	Reported Kind = 't' // from it: stage, task, report
+	Started  Kind = 's' // from it: the cluster's id, URL
+	Reported Kind = 't' // from it: stage, task, the body of its last Heartbeat, report
 	Done     Kind = 'd' // from it
 	Failed   Kind = 'f' // from it: message, and the body of a worker's Failure, if any
 )
