@@ -32,14 +32,17 @@ type Settings struct {
 type Session interface {
 	// Slots estimates how many tasks the cluster runs at once. It is at least 1.
 	Slots() int
-	// SharedFolder returns an hdfs:// URL under which the driver and workers may write, and which Close deletes.
-	// It is empty if the engine has no file system of its own.
-	SharedFolder() string
 	// Run runs a job to its end, or kills it when the context ends. Calls may overlap.
 	// The result has the job's ID even after a failure, if it got one.
 	Run(ctx context.Context, job Job) (Result, error)
 	// Close kills the jobs that still run, and removes what the session put on the cluster.
 	Close() error
+}
+
+// Sharer is a Session whose cluster may have a file system of its own.
+type Sharer interface {
+	// SharedFolder returns an hdfs:// URL under which the driver and workers may write, and which Close deletes, or "".
+	SharedFolder() string
 }
 
 // Job is a DAG of stages. On MapReduce, a stage that an edge leads to has neither splits nor edges that leave it.

@@ -14,6 +14,11 @@ import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 /** Runs the four daemons of HDFS and YARN as the class path configures them, and makes a file once they are ready. */
 public final class Cluster {
   public static void main(String[] args) throws Exception {
+    // The daemons that have started would keep the JVM alive.
+    Thread.currentThread().setUncaughtExceptionHandler((thread, e) -> {
+      e.printStackTrace();
+      Runtime.getRuntime().halt(1);
+    });
     DefaultMetricsSystem.setMiniClusterMode(true);
     Configuration hdfs = new HdfsConfiguration();
     NameNode.format(hdfs);

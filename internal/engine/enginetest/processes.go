@@ -37,9 +37,8 @@ type written struct {
 	data            []byte
 }
 
-func (*processes) Slots() int           { return 2 }
-func (*processes) SharedFolder() string { return "" }
-func (*processes) Close() error         { return nil }
+func (*processes) Slots() int   { return 2 }
+func (*processes) Close() error { return nil }
 
 func (p *processes) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
 	if err := job.Check(); err != nil {
