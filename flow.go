@@ -154,7 +154,7 @@ func (f *Flow) settle() error {
 	f.name = cmp.Or(f.name, f.sinks[0].pipe.name)
 	f.workers = cmp.Or(f.workers, runtime.GOMAXPROCS(0))
 	f.batchSize = cmp.Or(f.batchSize, tuple.BatchSize)
-	if f.memory == 0 {
+	if f.askedMemory = f.memory; f.memory == 0 {
 		f.memory = availableMemory() / 2
 	}
 	return nil
@@ -164,6 +164,9 @@ func (f *Flow) settle() error {
 var availableMemory = sync.OnceValue(memory.Available)
 
 func (f *Flow) checkOverlaps() error {
+	if f.inWorker {
+		return nil // The driver has checked, where the paths mean what they should.
+	}
 	return f.placeOverlap(tap.CheckOverlaps(f.Sources(), f.Sinks()))
 }
 

@@ -52,9 +52,10 @@ func (r *run) announceEnd() Stats {
 
 func (r *run) unlessUpToDate(ctx context.Context) (_ Status, err error) {
 	defer r.Close()
-	if err := r.CanRun(); err != nil {
+	if err := r.canRun(); err != nil {
 		return Failed, err
 	}
+	defer r.startSession()()
 	var reason string
 	if r.strategy != nil && !r.force {
 		if reason, err = r.stale(ctx, r.strategy); err != nil || reason == "" {
@@ -120,9 +121,7 @@ func (r *run) runPlan(ctx context.Context, f *Flow, planned *plan.Plan, job exec
 	tracked.monitor.OnStep = func(i int) { r.audience.tellStep(r.name, tracked.step(i, tracked.monitor.Figures())) }
 	r.tracker.change(func() { r.tracker.jobs = append(r.tracker.jobs, tracked) })
 	job.Monitor = tracked.monitor
-	var remote Stats
-	counts, err := f.execute(ctx, planned, job, &remote)
-	r.tracker.change(func() { r.tracker.stats.Jobs = append(r.tracker.stats.Jobs, remote.Jobs...) })
+	counts, err := f.execute(ctx, planned, job)
 	if err == nil {
 		r.tracker.finish(f.sources)
 	}

@@ -27,7 +27,7 @@ func (f *Flow) list(ctx context.Context) error {
 		if s.input != nil && s.listing.Fingerprint() == "" {
 			continue
 		}
-		query := tap.Query{Workers: f.workers, Temp: f.temp}
+		query := tap.Query{Workers: f.workers, Temp: f.temp, Survey: f.surveyOf(s)}
 		if filter := f.graph.FirstFilter(f.graph.Element(s.element)); filter != nil {
 			query.Conditions = filter.Operator.(plan.Each).Function.Condition.Conjuncts()
 		}

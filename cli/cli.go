@@ -29,6 +29,7 @@ const (
 // Main runs the command in the program's arguments, and exits. It takes over the process: its signals, standard streams
 // and garbage collector.
 func Main() {
+	weir.ServeIfWorker()
 	// A closed standard output must be an error like any other, so that the run cleans up.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -26,6 +26,7 @@ import (
 // File is a flow file whose YAML has been read. It never changes, and can be bound any number of times.
 type File struct {
 	path string
+	text string
 	root *yaml.Node
 }
 
@@ -53,7 +54,7 @@ func Parse(path string, content []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{path: path, root: root}, nil
+	return &File{path: path, text: string(content), root: root}, nil
 }
 
 // DefaultName is the name of the flow in the file at that path, unless the file gives one.
@@ -64,12 +65,17 @@ func DefaultName(path string) string {
 // Bind builds the flow with those values for its parameters, as [weir.Bind] does: it touches no data, and leaves the
 // mistakes that depend on the sources' fields for the flow's Plan or Run to find.
 func (f *File) Bind(params map[string]string, options ...weir.Option) (*weir.Flow, error) {
+	own, err := f.options(params)
+	if err != nil {
+		return nil, err
+	}
+	return weir.Bind(slices.Concat(own, []weir.Option{f.origin(params)}, options)...)
+}
+
+func (f *File) options(params map[string]string) ([]weir.Option, error) {
 	b := &builder{path: f.path, streams: map[string]*stream{}}
 	own := b.flow(value{b: b, node: f.root, label: "a flow file", line: f.root.Line}, params)
-	if b.err != nil {
-		return nil, b.err
-	}
-	return weir.Bind(slices.Concat(own, options)...)
+	return own, b.err
 }
 
 // builder turns one file into options. It keeps the first mistake and carries on with zero values, so that reading a

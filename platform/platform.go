@@ -4,6 +4,7 @@ package platform
 import (
 	"context"
 
+	"github.com/weir/weir/internal/engine"
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/plan"
 )
@@ -18,6 +19,7 @@ type Connector struct {
 	Properties map[string]string
 	// Distributed is true if its tasks share no memory, so that plans need auxiliary passes.
 	Distributed bool
-	// Run runs a planned job. It is nil for a platform that can only be planned for.
-	Run func(ctx context.Context, job exec.Job) (exec.Counts, error)
+	// Run runs a planned job in this process. If it is nil, Cluster reaches the engine that runs the job's tasks.
+	Run     func(ctx context.Context, job exec.Job) (exec.Counts, error)
+	Cluster engine.Open
 }

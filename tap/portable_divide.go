@@ -23,11 +23,19 @@ const (
 
 // weightOf is what reading a file costs, in bytes of a plain one. Opening it costs a part of a request.
 func (in *fileInput) weightOf(i int) int64 {
-	weight := in.files[i].Size
+	weight := in.files[i].Size - skipped(in.described[i])
 	if in.described[i].Seek == nil {
 		weight *= packedRatio
 	}
 	return weight + in.described[i].ReadSize/8
+}
+
+// skipped is about how many bytes at a file's start an incremental source need not read.
+func skipped(f scheme.File) int64 {
+	if f.Range == nil || f.Seek == nil {
+		return 0
+	}
+	return min(f.Range.From.Offset, f.Size)
 }
 
 func (in *fileInput) Volume(context.Context) (bytes int64, portable bool, err error) {
@@ -58,10 +66,10 @@ func (in *fileInput) cut(size int64) (*cutting, error) {
 		if err != nil {
 			return nil, err
 		}
-		if weight := in.weightOf(i); isPortable && s.ReadsPieces() && in.described[i].Seek != nil && f.Size-c.size/8 > c.room() {
-			c.addPieces(portable)
+		if from := skipped(in.described[i]); isPortable && s.ReadsPieces() && in.described[i].Seek != nil && f.Size-from-c.size/8 > c.room() {
+			c.addPieces(portable, from)
 		} else {
-			c.add(portable, weight)
+			c.add(portable, in.weightOf(i))
 		}
 	}
 	return c, nil
@@ -83,9 +91,9 @@ func (c *cutting) add(f portableFile, weight int64) {
 	last.files, last.weight = append(last.files, f), last.weight+weight
 }
 
-func (c *cutting) addPieces(f portableFile) {
+func (c *cutting) addPieces(f portableFile, from int64) {
 	var pieces []portableFile
-	for start := int64(0); start < f.Info.Size; start = f.Piece.End {
+	for start := from; start < f.Info.Size; start = f.Piece.End {
 		end := start + c.room()
 		if c.size%storedBlock == 0 {
 			end = max((end+storedBlock/2)/storedBlock*storedBlock, start+storedBlock)
@@ -94,6 +102,9 @@ func (c *cutting) addPieces(f portableFile) {
 			end = f.Info.Size
 		}
 		f.Piece = &scheme.Piece{Start: start, End: end}
+		if start == from {
+			f.Piece.Start = 0 // A scheme that cannot cut the file after all gives it to the piece that starts there.
+		}
 		pieces = append(pieces, f)
 		c.add(f, end-start)
 	}

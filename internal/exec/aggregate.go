@@ -15,8 +15,6 @@ import (
 const (
 	// splitBytes is about the least of stored rows that is worth a split of its own.
 	splitBytes = 256 << 10
-	// cachedTable is the size of a table that only has to catch the most frequent keys.
-	cachedTable = 1 << 20
 	// deepest ends the dividing of partitions, where a budget is too small for even a few keys.
 	deepest = 4
 )

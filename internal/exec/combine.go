@@ -12,19 +12,17 @@ func (c combining) newOperator(w *worker, _ int) (operator, error) {
 	// Finishers run in the order in which they were added, and this one still has records for those downstream.
 	w.onFinish(func() error { return g.emit(out) })
 	out, err := w.consumersOf(c.element.ID)
-	added := 0
+	var t trial
 	return func(b *tuple.Batch) error {
-		if g.isFull(b.Len) {
-			useless := added < g.table.Len()*3/2 && g.limit > cachedTable
+		// A table that does not reduce its records is not worth its cache misses, so it then holds one batch at a time.
+		if passing := t.bypasses(b.Len); passing || t.endsTable(g, b.Len) {
 			if err := g.emit(out); err != nil {
 				return err
 			}
-			if added = 0; useless {
-				g.limit = cachedTable
+			if !passing && t.passing > 0 {
 				g.table.Free()
 			}
 		}
-		added += b.Len
 		return g.add(b)
 	}, err
 }

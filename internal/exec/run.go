@@ -50,7 +50,6 @@ type Counts struct {
 // Run is the state that a job's pipelines share.
 type Run struct {
 	job      Job
-	space    *spill.Space
 	elements map[plan.ID]*element
 	pipes    map[string]*pipe
 	mu       sync.Mutex
@@ -81,8 +80,7 @@ type accumulated interface {
 // NewRun prepares to run a job. The run must be closed.
 func NewRun(job Job) *Run {
 	r := &Run{
-		job: job, space: &spill.Space{Budget: job.Budget, Temp: job.Temp},
-		elements: map[plan.ID]*element{}, pipes: map[string]*pipe{}, counters: map[string]int64{},
+		job: job, elements: map[plan.ID]*element{}, pipes: map[string]*pipe{}, counters: map[string]int64{},
 	}
 	for _, planned := range job.Graph.Sorted() {
 		e := &element{Element: planned, pipe: r.pipeNamed(planned.Pipe), space: &spill.Space{Budget: job.Budget, Temp: job.Temp}}
@@ -124,7 +122,7 @@ func (r *Run) Close() {
 
 // Counts returns the figures so far. No pipeline may be running.
 func (r *Run) Counts() Counts {
-	counts := Counts{Written: make([]int64, len(r.job.Outputs)), Spilled: r.space.Spilled.Load(), Losses: r.losses(), Counters: maps.Clone(r.counters)}
+	counts := Counts{Written: make([]int64, len(r.job.Outputs)), Losses: r.losses(), Counters: maps.Clone(r.counters)}
 	counts.Tallies = map[string]Tally{}
 	for name, p := range r.pipes {
 		counts.Tallies[name] = p.tally()

@@ -1,7 +1,9 @@
-// Package hadoop plans flows as Hadoop MapReduce jobs. It cannot run them yet.
+// Package hadoop runs flows as Hadoop MapReduce jobs. docs/clusters.md says how to submit them.
 package hadoop
 
 import (
+	"github.com/weir/weir/internal/cluster"
+	"github.com/weir/weir/internal/engine/jvm"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/rules"
 	"github.com/weir/weir/platform"
@@ -9,6 +11,10 @@ import (
 	"github.com/weir/weir/scheme/native"
 	"github.com/weir/weir/tuple"
 )
+
+func init() {
+	cluster.RegisterPlanner("hadoop", func() plan.RegistrySet { return Connector().Planner })
+}
 
 // Options change how jobs hand records to one another.
 type Options struct {
@@ -32,5 +38,5 @@ func Connector(options ...Options) platform.Connector {
 		registry = registry.With(rules.NormalizeSources(o.Temporary))
 	}
 	registries := []plan.Registry{registry.With(rules.MapReduce(o.Temporary)...)}
-	return platform.Connector{Name: "hadoop", Planner: plan.RegistrySet{Registries: registries}, Distributed: true}
+	return platform.Connector{Name: "hadoop", Planner: plan.RegistrySet{Registries: registries}, Distributed: true, Cluster: jvm.Hadoop}
 }

@@ -1,11 +1,15 @@
-// Package tez plans flows as one Tez DAG. It cannot run them yet.
+// Package tez runs flows as one Tez DAG. docs/clusters.md says how to submit them.
 package tez
 
 import (
+	"github.com/weir/weir/internal/cluster"
+	"github.com/weir/weir/internal/engine/jvm"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/rules"
 	"github.com/weir/weir/platform"
 )
+
+func init() { cluster.RegisterPlanner("tez", func() plan.RegistrySet { return Connector().Planner }) }
 
 // Connector returns the platform. It has two registries: one shuffles every join that has keys, and withdraws from a
 // flow that asks for a hash join; the other broadcasts the right sides of hash joins.
@@ -14,5 +18,5 @@ func Connector() platform.Connector {
 	without := withHashJoins.Without(rules.BroadcastHashJoin.Name).With(rules.AssertNoHashJoin)
 	without.Name = "tez-no-hash-join"
 	registries := []plan.Registry{without, withHashJoins}
-	return platform.Connector{Name: "tez", Planner: plan.RegistrySet{Registries: registries}, Distributed: true}
+	return platform.Connector{Name: "tez", Planner: plan.RegistrySet{Registries: registries}, Distributed: true, Cluster: jvm.Tez}
 }
