@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/tap/internal/commit"
+	"github.com/weir/weir/tap/internal/parallel"
 	"github.com/weir/weir/tap/store"
 )
 
@@ -125,7 +126,7 @@ func (h *history) recognise(ctx context.Context, listing Listing, fingerprint st
 		return []recognised{whole}, nil
 	}
 	inputs := make([]recognised, len(l.files))
-	err := forEach(ctx, len(l.files), l.query.Workers, func(i int) (err error) {
+	err := parallel.Each(ctx, len(l.files), l.query.Workers, func(i int) (err error) {
 		if inputs[i].name = l.files[i].name; l.files[i].Kind != store.Pipe {
 			err = h.recogniseFile(ctx, l, l.files[i], &inputs[i])
 		}

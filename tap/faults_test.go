@@ -98,7 +98,7 @@ func (s *scene) check(point int64, err error) {
 func eachPoint(t *testing.T, crash bool) {
 	for _, kind := range storeKinds {
 		for _, mode := range []tap.WriteMode{tap.Replace, tap.Keep, tap.ReplacePartitions, tap.Append} {
-			if mode != tap.Replace && (kind == "disk" || !crash) {
+			if mode != tap.Replace && (kind == "disk" || !crash) || kind == "disk" && testing.Short() {
 				continue // The modes differ only in their journals.
 			}
 			t.Run(kind+" "+string(mode), func(t *testing.T) {
@@ -106,6 +106,8 @@ func eachPoint(t *testing.T, crash bool) {
 				outcomes := map[string]bool{}
 				for point, reached := int64(1), true; reached; point++ {
 					s := newScene(t, kind, mode)
+					s.onlyChanges = crash || kind == "disk" // A read that fails is the same in any store.
+					s.onlyBefore = crash && (kind == "disk" || mode != tap.Replace)
 					disarm := s.at(point, crash, func() error { return errInjected })
 					err := s.runFresh()
 					if reached = disarm(); err != nil {
@@ -145,6 +147,7 @@ func crashOnceCommitted(t *testing.T) *scene {
 func TestCrashAtEachCallOfRecovery(t *testing.T) {
 	for point, reached := int64(1), true; reached; point++ {
 		s := crashOnceCommitted(t)
+		s.onlyChanges = true
 		disarm := s.at(point, true, func() error { return errInjected })
 		_ = s.runFresh()
 		reached = disarm()

@@ -33,6 +33,8 @@ type file struct {
 	blank bool
 	// span is set for a file of an incremental source.
 	span *span
+	// prefetcher is set for a small file in a remote store, once it is to be read.
+	prefetcher *prefetcher
 	// read counts the stored bytes that have been read.
 	read atomic.Int64
 }
@@ -51,6 +53,9 @@ func (f *file) resolve(ctx context.Context) (store.Location, error) {
 func (f *file) open(ctx context.Context) (*snapshot, error) {
 	if f.blank {
 		return &snapshot{file: f, reader: memoryFile{bytes.NewReader(f.manifest.Blank)}}, nil
+	}
+	if content := f.prefetcher.content(ctx, f); content != nil {
+		return &snapshot{file: f, reader: memoryFile{bytes.NewReader(content)}}, nil
 	}
 	r, err := f.openStored(ctx)
 	if f.span != nil && f.ID != 0 && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrChanged)) {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,12 @@ var declarations = []tuple.Declaration{tuple.Declare("id", tuple.Int), tuple.Dec
 
 // typed is CSV of the suite's records.
 func typed() scheme.Scheme { return csv.Scheme(csv.Options{Fields: declarations}) }
+
+// The tests make little garbage each, thousands of times, and the collector would otherwise run all the time.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(1000)
+	m.Run()
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tap/internal/commit"
+	"github.com/weir/weir/tap/internal/parallel"
 )
 
 const (
@@ -69,7 +70,7 @@ func (s *succession) explainLosses(ctx context.Context) error {
 	}
 	rand.Shuffle(len(aside), func(i, j int) { aside[i], aside[j] = aside[j], aside[i] })
 	unlisted = append(unlisted, aside[:min(len(aside), asideChecked)]...)
-	return forEach(ctx, len(unlisted), s.workers, func(i int) error {
+	return parallel.Each(ctx, len(unlisted), s.workers, func(i int) error {
 		// A file that cannot be looked for is kept, which is always safe.
 		a := unlisted[i]
 		_, err := stat(ctx, a.Path)

@@ -20,8 +20,8 @@ func (in *fileInput) Meter() func() (read, total int64) {
 				return 0, 0
 			}
 			size := f.Size
-			if f.span != nil && f.span.Range != nil && in.listing.tap.archiveOf(f.name) == nil {
-				size = min(size, f.span.Range.To-f.span.Range.From.Offset)
+			if start, end := f.span.within(size); in.listing.tap.archiveOf(f.name) == nil {
+				size = end - start
 			}
 			// Splits read a little beyond their ends.
 			read, total = read+min(f.read.Load(), size), total+size

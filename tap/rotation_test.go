@@ -170,12 +170,12 @@ func TestEachRecordOnceThroughRandomRotations(t *testing.T) {
 				for range random.IntN(9) {
 					l.step()
 				}
-				busy, crashAt := random.IntN(2) == 0, random.IntN(500)
+				busy, crashAt := random.IntN(2) == 0, random.IntN(350)
 				disarm := disk.at(1, true, func() error {
 					if crashAt--; crashAt < 0 {
 						return errInjected
 					}
-					if busy && random.IntN(8) == 0 {
+					if busy && random.IntN(5) == 0 {
 						l.step()
 					}
 					return nil
@@ -203,6 +203,7 @@ func eachIncrementalPoint(t *testing.T, crash bool) {
 	for _, added := range []string{logRecord(2), ""} {
 		for point, reached := int64(1), true; reached; point++ {
 			h, url := newHooked(t, "objects")
+			h.onlyChanges = crash
 			upload := func(name, content string) {
 				must(t, store.WriteFile(t.Context(), h, "/data/in/"+name, []byte(content)))
 			}

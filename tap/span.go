@@ -25,6 +25,14 @@ type span struct {
 	Sample string
 }
 
+// within returns about which bytes of an unpacked file of that size the span covers. It may be nil.
+func (s *span) within(size int64) (start, end int64) {
+	if s == nil || s.Range == nil {
+		return 0, size
+	}
+	return min(s.Range.From.Offset, size), min(s.Range.To, size)
+}
+
 func (t *tracked) isPacked() bool { return t.listing.tap.archiveOf(t.name) != nil }
 
 // isFinished reports whether no more is expected of the file's last record.

@@ -187,10 +187,15 @@ func (o *objects) Lock(_ context.Context, name, holder string) (store.Lock, erro
 
 var errInjected = errors.New("injected fault")
 
-// hooked calls a hook before and after each call to a store, and fails the call if the hook does.
+// hooked calls a hook before each call to a store and after each that may change it, and fails the call if the hook does.
 type hooked struct {
 	store.Store
 	hook atomic.Pointer[func() error]
+	// onlyChanges is for crashes: one at a call that changes nothing leaves what one at the next change does.
+	onlyChanges bool
+	// onlyBefore is too: a crash after one call leaves what a crash before the next does.
+	onlyBefore bool
+	crashed    atomic.Bool
 }
 
 // newHooked returns an empty store of a kind, and the URL of a folder in it.
@@ -215,13 +220,16 @@ func (h *hooked) at(n int64, lasts bool, do func() error) (disarm func() (reache
 	var count atomic.Int64
 	hook := func() error {
 		if now := count.Add(1); now == n || lasts && now > n {
-			return do()
+			err := do()
+			h.crashed.Store(lasts && err != nil)
+			return err
 		}
 		return nil
 	}
 	h.hook.Store(&hook)
 	return func() bool {
 		h.hook.Store(nil)
+		h.crashed.Store(false)
 		return count.Load() >= n
 	}
 }
@@ -239,6 +247,9 @@ func around[T any](h *hooked, call func() (T, error), undo func(T)) (none T, _ e
 		return none, err
 	}
 	result, err := call()
+	if h.onlyBefore {
+		return result, err
+	}
 	if late := h.point(); late != nil {
 		if err == nil && undo != nil {
 			undo(result)
@@ -246,6 +257,16 @@ func around[T any](h *hooked, call func() (T, error), undo func(T)) (none T, _ e
 		return none, late
 	}
 	return result, err
+}
+
+// look makes a call that changes nothing, so that to fail after it is the same as to fail before.
+func look[T any](h *hooked, call func() (T, error)) (none T, _ error) {
+	if !h.onlyChanges || h.crashed.Load() {
+		if err := h.point(); err != nil {
+			return none, err
+		}
+	}
+	return call()
 }
 
 func (h *hooked) do(call func() error) error {
@@ -257,19 +278,19 @@ func (h *hooked) do(call func() error) error {
 func (h *hooked) Traits() store.Traits { return store.Traits{Parallel: 1} }
 
 func (h *hooked) Stat(ctx context.Context, name string) (store.Info, error) {
-	return around(h, func() (store.Info, error) { return h.Store.Stat(ctx, name) }, nil)
+	return look(h, func() (store.Info, error) { return h.Store.Stat(ctx, name) })
 }
 
 func (h *hooked) Resolve(ctx context.Context, name string) (string, error) {
-	return around(h, func() (string, error) { return h.Store.Resolve(ctx, name) }, nil)
+	return look(h, func() (string, error) { return h.Store.Resolve(ctx, name) })
 }
 
 func (h *hooked) List(ctx context.Context, name string) ([]store.Info, error) {
-	return around(h, func() ([]store.Info, error) { return h.Store.List(ctx, name) }, nil)
+	return look(h, func() ([]store.Info, error) { return h.Store.List(ctx, name) })
 }
 
 func (h *hooked) Open(ctx context.Context, file store.Info) (store.Reader, error) {
-	return around(h, func() (store.Reader, error) { return h.Store.Open(ctx, file) }, func(r store.Reader) { r.Close() })
+	return look(h, func() (store.Reader, error) { return h.Store.Open(ctx, file) })
 }
 
 func (h *hooked) Move(ctx context.Context, from, to string) (store.Info, error) {

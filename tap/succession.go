@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/tap/internal/commit"
+	"github.com/weir/weir/tap/internal/parallel"
 )
 
 // succession works out which of the files that are listed now is which of a ledger's, and what is new in each.
@@ -86,7 +87,7 @@ func (s *succession) changed() []*tracked {
 }
 
 func (s *succession) each(ctx context.Context, files []*tracked, do func(*tracked) error) error {
-	return forEach(ctx, len(files), s.workers, func(i int) error { return do(files[i]) })
+	return parallel.Each(ctx, len(files), s.workers, func(i int) error { return do(files[i]) })
 }
 
 // findUnchanged finds the files that need not be read: those in place, and those that have only been renamed.

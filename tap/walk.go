@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/weir/weir/tap/internal/commit"
 	"github.com/weir/weir/tap/internal/glob"
 	"github.com/weir/weir/tap/internal/hive"
+	"github.com/weir/weir/tap/internal/parallel"
 	"github.com/weir/weir/tap/store"
 )
 
@@ -125,29 +124,15 @@ func isBlank(m *commit.Manifest) bool {
 // listAll lists folders side by side. One that has gone holds nothing.
 func listAll(ctx context.Context, s store.Store, count int, folder func(i int) string) ([][]store.Info, error) {
 	listed := make([][]store.Info, count)
-	err := forEach(ctx, count, s.Traits().Parallel, func(i int) (err error) {
+	err := parallel.Each(ctx, count, s.Traits().Parallel, func(i int) (err error) {
 		listed[i], err = s.List(ctx, folder(i))
 		return unlessMissing(err)
 	})
 	return listed, err
 }
 
-// forEach calls do for each number below count, on at most that many goroutines, until one call fails.
-func forEach(ctx context.Context, count, goroutines int, do func(i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	goroutines = min(count, max(goroutines, 1))
-	for first := range goroutines {
-		group.Go(func() (err error) {
-			for i := first; i < count && err == nil; i += goroutines {
-				if err = ctx.Err(); err == nil {
-					err = do(i)
-				}
-			}
-			return err
-		})
-	}
-	return group.Wait()
-}
+// forEach is [parallel.Each].
+var forEach = parallel.Each
 
 // children picks out of a folder's listing the files that match and the folders that may hold more.
 func (f *folder) children(ctx context.Context, listed []store.Info) (files []*file, folders []*folder, err error) {

@@ -10,8 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/weir/weir/tap/internal/parallel"
 	"github.com/weir/weir/tap/store"
 )
 
@@ -106,10 +105,11 @@ func (p Place) carryOut(ctx context.Context, j *Journal) error {
 func (p Place) swapFiles(ctx context.Context, j *Journal) error {
 	added := j.Added()
 	moveIn := func(n int) error { return p.moveIn(ctx, p.StagedFile(j.Manifest.Run, n, added[n]), &added[n]) }
-	if err := p.each(len(added), moveIn); err != nil {
+	if err := parallel.Each(ctx, len(added), p.Store.Traits().Parallel, moveIn); err != nil {
 		return err
 	}
-	if err := p.each(len(j.Removed), func(n int) error { return p.Store.Remove(ctx, p.Path(j.Removed[n])) }); err != nil {
+	remove := func(n int) error { return p.Store.Remove(ctx, p.Path(j.Removed[n])) }
+	if err := parallel.Each(ctx, len(j.Removed), p.Store.Traits().Parallel, remove); err != nil {
 		return err
 	}
 	// In reverse order, a folder comes after those in it.
@@ -174,20 +174,4 @@ func (p Place) putManifest(ctx context.Context, m *Manifest) error {
 // Amend replaces the manifest with one that lists the same files. The caller holds the place's lock.
 func (p Place) Amend(ctx context.Context, m *Manifest) error {
 	return errors.Join(p.putManifest(ctx, m), p.Discard(ctx))
-}
-
-func (p Place) each(count int, do func(n int) error) error {
-	var group errgroup.Group
-	workers := min(count, p.Store.Traits().Parallel)
-	for first := range workers {
-		group.Go(func() error {
-			for n := first; n < count; n += workers {
-				if err := do(n); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
 }
