@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weir/weir/internal/engine"
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/scheme"
@@ -73,7 +74,11 @@ func (d *driver) run(ctx context.Context) (err error) {
 	for i, to := range order {
 		outputs[i] = d.outputs[to]
 	}
-	if d.scratch, err = openScratch(ctx, d.Properties[scratchProperty], d.job.Temp, outputs); err != nil {
+	var shared string
+	if sharer, shares := cluster.(engine.Sharer); shares {
+		shared = sharer.SharedFolder()
+	}
+	if d.scratch, err = openScratch(ctx, d.Properties[scratchProperty], shared, d.job.Temp, outputs); err != nil {
 		return err
 	}
 	defer func() {

@@ -29,9 +29,13 @@ type scratch struct {
 	lock store.Lock
 }
 
-// openScratch makes the folder below the one that was chosen, or else in the work folder of an output, or else in temp.
-func openScratch(ctx context.Context, chosen, temp string, outputs []tap.Output) (_ *scratch, err error) {
+// openScratch makes the folder below the first of these that there is: the one that was chosen, a remote output's work
+// folder, the one that the engine shares, a local output's work folder, and temp.
+func openScratch(ctx context.Context, chosen, shared, temp string, outputs []tap.Output) (_ *scratch, err error) {
 	above, isWork := workFolderAmong(outputs)
+	if _, err := store.Parse(shared); err == nil && above.Scheme == "" { // The program may lack that store.
+		chosen = cmp.Or(chosen, shared)
+	}
 	if chosen != "" || !isWork {
 		isWork = false
 		if above, err = store.Parse(cmp.Or(chosen, temp, os.TempDir())); err == nil {
