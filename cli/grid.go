@@ -14,9 +14,6 @@ import (
 	"github.com/weir/weir/plan/search"
 )
 
-// mostPlanners catches a slip of the hand before it costs a process for each.
-const mostPlanners = 256
-
 // searchFlags say how hard to search for the order of joins, and where.
 type searchFlags struct {
 	budget, planners int
@@ -27,7 +24,7 @@ type searchFlags struct {
 func addSearchFlags(command *cobra.Command) *searchFlags {
 	s, flags := new(searchFlags), command.Flags()
 	flags.Var(countFlag(&s.budget, 1<<31-1), "search-budget", fmt.Sprintf("cost at most `N` joins in search of their best order (default %d)", search.DefaultBudget))
-	flags.Var(countFlag(&s.planners, mostPlanners), "planners", "share that search among `N` planner processes")
+	flags.Var(countFlag(&s.planners, search.MostPlanners), "planners", "share that search among `N` planner processes")
 	flags.StringVar(&s.command, "planner-command", "", "start each planner with this shell `COMMAND`, such as 'ssh node$WEIR_PLANNER weir planner'")
 	flags.Var(flagFunc(s.setPatience), "planner-patience", "give a planner's part to another after this `TIME` (default 4s, and more with a larger budget)")
 	return s

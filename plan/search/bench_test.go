@@ -66,7 +66,7 @@ func worstOrder(t func(name string) *weir.Pipe) *weir.Pipe {
 	return join(t("part"), join(t("nation"), all, "nation"), "part")
 }
 
-// bestOrder is the fastest that was found by hand.
+// bestOrder streams the items, past the tables that drop most of them first.
 func bestOrder(t func(name string) *weir.Pipe) *weir.Pipe {
 	orders := join(t("order"), join(t("customer"), t("nation"), "nation"), "customer")
 	return join(join(join(t("item"), t("part"), "part"), orders, "order"), t("supplier"), "supplier")

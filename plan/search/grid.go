@@ -31,6 +31,9 @@ type Grid struct {
 	Warn func(error)
 }
 
+// MostPlanners is the most parts that a search is cut into.
+const MostPlanners = 256
+
 // attemptsOnPart is how many planners may fail at one part before this process searches it itself.
 const attemptsOnPart = 3
 
@@ -46,12 +49,13 @@ func (g Grid) explore(ctx context.Context, p *problem, proved *joins.Tree, budge
 	if g.Planners < 1 || g.Command == nil {
 		return explore(ctx, p, proved, nil, budget), 1
 	}
+	g.Planners = min(g.Planners, MostPlanners)
 	g.Patience = cmp.Or(g.Patience, 3*time.Second+time.Duration(min(budget, 1<<40))*250)
 	m, carved := &master{Grid: g}, p.links().carve(g.Planners)
 	found := make([]outcome, len(carved))
 	var working sync.WaitGroup
-	for i, within := range carved {
-		r := &request{Version: protocolVersion, Problem: p, Proved: proved.String(), Part: within, Budget: budget}
+	for i := range carved {
+		r := &request{Version: protocolVersion, Problem: p, Proved: proved.String(), Part: i, Planners: g.Planners, Budget: budget}
 		working.Go(func() { found[i] = m.settle(ctx, r, proved, fmt.Sprintf("part %d of %d", i+1, len(carved))) })
 	}
 	working.Wait()
@@ -97,7 +101,7 @@ func (m *master) settle(ctx context.Context, r *request, proved *joins.Tree, nam
 		}
 	}
 	cancel()
-	return explore(ctx, r.Problem, proved, r.Part, r.Budget)
+	return explore(ctx, r.Problem, proved, r.part(), r.Budget)
 }
 
 func (m *master) ask(ctx context.Context, number int, r *request) (outcome, error) {

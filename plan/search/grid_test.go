@@ -58,11 +58,12 @@ func behave(conduct string) error {
 	if err != nil {
 		return err
 	}
-	within := slices.Clone(r.Part)
-	within[0].Holds = within[0].Holds != (conduct == "trespasses")
-	found := explore(ctx, r.Problem, proved, within, r.Budget)
+	if conduct == "trespasses" {
+		r.Part = (r.Part + 1) % r.Planners
+	}
+	found := explore(ctx, r.Problem, proved, r.part(), r.Budget)
 	if conduct == "idles" {
-		found.order = within.example(r.Problem.links())
+		found.order = r.part().example(r.Problem.links())
 	}
 	a, err := r.answer(ctx, proved, found)
 	if err != nil {
@@ -82,7 +83,7 @@ func behave(conduct string) error {
 func gridOf(planners int, conductOf func(number int) string) Grid {
 	return Grid{Planners: planners, Patience: time.Hour, Command: func(ctx context.Context, number int) *exec.Cmd {
 		process := exec.CommandContext(ctx, os.Args[0])
-		process.Env = append(os.Environ(), conductVariable+"="+conductOf(number), "GORACE=atexit_sleep_ms=0")
+		process.Env = append(os.Environ(), conductVariable+"="+conductOf(number), "GORACE=atexit_sleep_ms=0", "GOMAXPROCS=1")
 		return process
 	}}
 }
@@ -146,7 +147,7 @@ func TestCancellingEndsThePlanners(t *testing.T) {
 
 func exchange(t testing.TB) (r *request, sent, answered []byte) {
 	p, written := randomProblem(2, "cycles", 5)
-	r = &request{Version: protocolVersion, Problem: p, Proved: written.String(), Part: p.links().carve(2)[0], Budget: 100}
+	r = &request{Version: protocolVersion, Problem: p, Proved: written.String(), Planners: 2, Budget: 100}
 	sent, err := json.Marshal(r)
 	var out bytes.Buffer
 	if err == nil {
@@ -187,7 +188,7 @@ func FuzzCheck(f *testing.F) {
 // BenchmarkGrid includes starting the planners, and verifying their answers.
 func BenchmarkGrid(b *testing.B) {
 	p, written := randomProblem(0, "clique", 14)
-	for _, planners := range []int{0, 1, 2, 4} {
+	for _, planners := range []int{0, 1, 2, 3} {
 		b.Run(fmt.Sprint(planners), func(b *testing.B) {
 			for b.Loop() {
 				gridOf(planners, func(int) string { return "honest" }).explore(b.Context(), p, written, DefaultBudget)

@@ -67,7 +67,7 @@ func TestEachOrderIsInOnePartAndTheSearchFindsEachPartsBest(t *testing.T) {
 	for shape := range shapes {
 		for seed := range uint64(8) {
 			p, written := randomProblem(seed, shape, 3+int(seed)%4)
-			parts := p.links().carve(1 + int(seed)/2)
+			parts := p.links().carve([]int{1, 2, 3, 9}[seed/2])
 			least := slices.Repeat([]float64{math.Inf(1)}, len(parts))
 			for _, order := range allOrders(p.links(), written.Tables) {
 				at := slices.IndexFunc(parts, func(within part) bool { return within.has(order) })
@@ -78,7 +78,7 @@ func TestEachOrderIsInOnePartAndTheSearchFindsEachPartsBest(t *testing.T) {
 			}
 			for i, within := range parts {
 				found := explore(t.Context(), p, written, within, DefaultBudget)
-				if !found.finished || !within.has(found.order) || !isClose(p.cost(found.order), least[i]) {
+				if !within.has(within.example(p.links())) || !found.finished || !within.has(found.order) || !isClose(p.cost(found.order), least[i]) {
 					t.Errorf("%s %d, part %v: found %s at %g, but the best costs %g", shape, seed, within, found.order, p.cost(found.order), least[i])
 				}
 			}
@@ -126,7 +126,7 @@ func TestASearchEndsWithItsContext(t *testing.T) {
 func BenchmarkParts(b *testing.B) {
 	for _, shape := range []string{"star", "clique"} {
 		p, written := randomProblem(0, shape, 14)
-		for _, planners := range []int{1, 2, 4, 8, 16, 64} {
+		for _, planners := range []int{1, 2, 3, 4, 8, 9, 16, 27} {
 			var largest part
 			most := 0
 			b.Run(fmt.Sprintf("%s/%d", shape, planners), func(b *testing.B) {

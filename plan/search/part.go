@@ -9,21 +9,19 @@ import (
 // part is the orders that meet some constraints. The zero value is all of them.
 type part []constraint
 
-// constraint says whether the tables Hub and First are joined before Second is joined to either. That is so or not in
-// every order, so a constraint and its opposite cut a part into two that have none in common.
+// constraint says whether the tables a and b are joined before last is joined to either. In every order, exactly one of
+// three tables is last, so constraints cut a part into two or three that have no order in common.
 type constraint struct {
-	Hub    int  `json:"hub"`
-	First  int  `json:"first"`
-	Second int  `json:"second"`
-	Holds  bool `json:"holds"`
+	a, b, last int
+	holds      bool
 }
 
 // allows reports whether an order of the part may have a join of just these tables. If all of its joins are allowed,
 // it lies within the part.
 func (p part) allows(tables joins.Set) bool {
 	for _, c := range p {
-		hub, first, second := tables>>c.Hub&1, tables>>c.First&1, tables>>c.Second&1
-		if c.Holds && second&(hub^first) != 0 || !c.Holds && hub&first&^second != 0 {
+		a, b, last := tables>>c.a&1, tables>>c.b&1, tables>>c.last&1
+		if c.holds && last&(a^b) != 0 || !c.holds && a&b&^last != 0 {
 			return false
 		}
 	}
@@ -34,7 +32,7 @@ func (p part) allows(tables joins.Set) bool {
 // the other. It saves listing the splits that [part.allows] would refuse.
 func (p part) allowsSplit(tables, a, b joins.Set) bool {
 	for _, c := range p {
-		three := joins.Only(c.Hub) | joins.Only(c.First) | joins.Only(c.Second)
+		three := joins.Only(c.a) | joins.Only(c.b) | joins.Only(c.last)
 		if one := (part{c}); (a | b).Covers(three&tables) && (!one.allows(a) || !one.allows(b)) {
 			return false
 		}
@@ -70,34 +68,39 @@ func (l links) spanning() (order, ends []int) {
 	return order, ends
 }
 
-// carve cuts all orders into so many parts, or as many as the tables allow. Each constraint is on two ends of its own,
-// so that no part is empty, and no planner can claim that its part is.
+// carve cuts all orders into so many parts, or as many as the tables allow. Each cut is by ends of its own, so that no
+// part is empty, and no planner can claim that its part is.
 func (l links) carve(count int) []part {
 	order, ends := l.spanning()
-	var cut func(whole part, count int) []part
-	cut = func(whole part, count int) []part {
-		next := 2 * len(whole)
-		if count <= 1 || next+1 >= len(ends) {
+	var cut func(whole part, ends []int, count int) []part
+	cut = func(whole part, ends []int, count int) (parts []part) {
+		if count <= 1 || len(ends) < 2 {
 			return []part{whole}
 		}
-		with := func(holds bool) part {
-			return append(slices.Clip(whole), constraint{Hub: order[0], First: ends[next], Second: ends[next+1], Holds: holds})
+		x, y := ends[0], ends[1]
+		ways := []constraint{{order[0], x, y, true}, {order[0], x, y, false}}
+		// Those two halves are equal unless the ends can be joined to each other.
+		if count > 2 && len(ends) > 2 && l[x].Covers(joins.Only(y)) {
+			z := ends[2]
+			ways = []constraint{{x, y, z, true}, {x, z, y, true}, {y, z, x, true}}
 		}
-		// Where the two can be joined to each other first, the second half is the larger.
-		return append(cut(with(true), count/2), cut(with(false), count-count/2)...)
+		for i, way := range ways {
+			parts = append(parts, cut(append(slices.Clip(whole), way), ends[len(ways):], (count+i)/len(ways))...)
+		}
+		return parts
 	}
-	return cut(nil, count)
+	return cut(nil, ends, count)
 }
 
 // example returns an order that lies within a part that carve made.
 func (p part) example(l links) *joins.Tree {
 	order, _ := l.spanning()
 	for _, c := range p {
-		last := []int{c.First, c.Second}
-		if !c.Holds {
-			slices.Reverse(last)
+		late := c.last
+		if !c.holds {
+			late = c.b
 		}
-		order = append(slices.DeleteFunc(order, func(table int) bool { return slices.Contains(last, table) }), last...)
+		order = append(slices.DeleteFunc(order, func(table int) bool { return table == late }), late)
 	}
 	tree := joins.Leaf(order[0])
 	for _, table := range order[1:] {

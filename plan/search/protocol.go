@@ -27,9 +27,13 @@ type request struct {
 	Problem *problem `json:"problem"`
 	// Proved is the heuristic plan's order.
 	Proved string `json:"proved"`
-	Part   part   `json:"part,omitempty"`
-	Budget int    `json:"budget"`
+	// Part is an index among those that are carved for so many Planners.
+	Part     int `json:"part"`
+	Planners int `json:"planners"`
+	Budget   int `json:"budget"`
 }
+
+func (r *request) part() part { return r.Problem.links().carve(r.Planners)[r.Part] }
 
 // answer is a plan with its proof, which starts from the request's stub.
 type answer struct {
@@ -58,7 +62,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("the request is damaged: %w", err)
 	}
-	found := explore(ctx, r.Problem, proved, r.Part, r.Budget)
+	found := explore(ctx, r.Problem, proved, r.part(), r.Budget)
 	a, err := r.answer(ctx, proved, found)
 	if err != nil {
 		return err
@@ -92,11 +96,8 @@ func (r *request) validate() (proved *joins.Tree, err error) {
 			return nil, errors.New("a join has no key")
 		}
 	}
-	order, ends := linked.spanning()
-	for i, c := range r.Part {
-		if 2*i+1 >= len(ends) || c != (constraint{Hub: order[0], First: ends[2*i], Second: ends[2*i+1], Holds: c.Holds}) {
-			return nil, errors.New("its part is not one that these tables have")
-		}
+	if r.Planners > MostPlanners || r.Part < 0 || r.Part >= len(linked.carve(r.Planners)) {
+		return nil, errors.New("its part is not one that these tables have")
 	}
 	if proved.String() != inOrder(proved, new(0)).String() {
 		return nil, errors.New("its tables are not numbered from left to right")
@@ -182,11 +183,11 @@ func (r *request) check(ctx context.Context, content []byte) (outcome, error) {
 	}
 	// Processors differ in the last digits.
 	switch cost := r.Problem.cost(order); {
-	case !r.Part.has(order):
+	case !r.part().has(order):
 		return outcome{}, errors.New("its plan lies outside its part")
 	case math.Abs(cost-a.Cost) > cost*1e-9:
 		return outcome{}, fmt.Errorf("its plan costs %g, not %g", cost, a.Cost)
-	case cost > r.Problem.cost(explore(ctx, r.Problem, proved, r.Part, 0).order)*(1+1e-9):
+	case cost > r.Problem.cost(explore(ctx, r.Problem, proved, r.part(), 0).order)*(1+1e-9):
 		return outcome{}, errors.New("its plan is dearer than one that takes no search")
 	}
 	return outcome{order: order, steps: min(max(a.Steps, 0), r.Budget), finished: a.Finished}, nil
