@@ -18,6 +18,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"runtime"
 	"slices"
 	"sync"
@@ -49,6 +50,8 @@ type Flow struct {
 	// graph's sources have no fields.
 	graph   plan.Graph
 	tracker *tracker
+	// unchecked is true if Bind could not look for overlaps.
+	unchecked bool
 }
 
 type sink struct {
@@ -89,7 +92,7 @@ func Bind(options ...Option) (*Flow, error) {
 			o.apply(f, o.place)
 		}
 	}
-	for _, step := range []func() error{f.checkTaps, f.settle, f.buildGraph, f.checkOverlaps, f.checkIncremental} {
+	for _, step := range []func() error{f.checkTaps, f.settle, f.buildGraph, f.checkOverlapsIfReachable, f.checkIncremental} {
 		if err := step(); err != nil {
 			return nil, plan.At(tuple.Place{}, err)
 		}
@@ -168,6 +171,17 @@ func (f *Flow) checkOverlaps() error {
 		return nil // The driver has checked, where the paths mean what they should.
 	}
 	return f.placeOverlap(tap.CheckOverlaps(f.Sources(), f.Sinks()))
+}
+
+// checkOverlapsIfReachable leaves a path that cannot be followed, as for want of permission, to fail the run. It is no
+// mistake in the flow, and must not keep the rest of a cascade from running.
+func (f *Flow) checkOverlapsIfReachable() error {
+	err := f.checkOverlaps()
+	if _, isMistake := errors.AsType[*FlowError](err); isMistake || errors.Is(err, path.ErrBadPattern) {
+		return err
+	}
+	f.unchecked = err != nil
+	return nil
 }
 
 // placeOverlap makes an overlap of taps a mistake in the flow, and leaves any other error as it is.

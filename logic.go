@@ -38,14 +38,21 @@ func (f *Flow) logic() (string, error) {
 	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }
 
-func (f *Flow) hasClosures() bool {
+func (f *Flow) hasClosures() bool { return f.has(isClosure) }
+
+func (f *Flow) has(wanted func(*plan.Element) bool) bool {
 	for e := range f.graph.All() {
-		each, _ := e.Operator.(plan.Each)
-		if every, isEvery := e.Operator.(plan.Every); each.Function.Closure || isEvery && every.Operation.HasClosure() {
+		if wanted(e) {
 			return true
 		}
 	}
 	return false
+}
+
+func isClosure(e *plan.Element) bool {
+	each, _ := e.Operator.(plan.Each)
+	every, isEvery := e.Operator.(plan.Every)
+	return each.Function.Closure || isEvery && every.Operation.HasClosure()
 }
 
 var binaryHash = sync.OnceValues(func() ([]byte, error) {

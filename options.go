@@ -64,26 +64,27 @@ func MaxPercent(percent float64) TrapLimit { return exec.MaxPercent(percent) }
 
 type settings struct {
 	clusterSettings
-	name       string
-	workers    int
-	memory     int64
-	splitSize  int64
-	batchSize  int
-	temp       string
-	force      bool
-	optimize   bool
-	assertions op.AssertionLevel
-	debug      op.DebugLevel
-	params     map[string]string
-	pure       bool
-	version    string
-	connector  platform.Connector
-	rules      []plan.Rule
-	properties map[string]string
-	onPlan     func(*plan.Plan) error
-	skip       SkipStrategy
-	listeners  []Listener
-	search     search.Options
+	name        string
+	workers     int
+	memory      int64
+	splitSize   int64
+	batchSize   int
+	temp        string
+	force       bool
+	optimize    bool
+	assertions  op.AssertionLevel
+	debug       op.DebugLevel
+	params      map[string]string
+	pure        bool
+	version     string
+	connector   platform.Connector
+	rules       []plan.Rule
+	properties  map[string]string
+	onPlan      func(*plan.Plan) error
+	skip        SkipStrategy
+	checkpoints string
+	listeners   []Listener
+	search      search.Options
 }
 
 func setting(set func(*settings)) Option {

@@ -152,7 +152,8 @@ func (p *Pipe) Limit(n int64) *Pipe {
 	return p.then(caller(), plan.Limit{N: n})
 }
 
-// Checkpoint names a place in the stream. It passes every record on.
+// Checkpoint stores the stream here, so that a run after a failure restarts from it, unless anything above has changed.
+// It stores nothing below a stream or a closure that is not [Pure], or if there is no place for it: see [Checkpoints].
 func (p *Pipe) Checkpoint(name string) *Pipe { return p.then(caller(), plan.Checkpoint{Name: name}) }
 
 // Merge gives the records of all the pipes, in no order. Their fields must agree in name and type, and take the

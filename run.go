@@ -77,6 +77,9 @@ func (r *run) unlessUpToDate(ctx context.Context) (_ Status, err error) {
 		}
 	}()
 	if transaction.UpToDate() {
+		if r.has(isCheckpoint) {
+			r.removeCheckpoints(ctx)
+		}
 		return Skipped, nil
 	}
 	if reason == "" {
@@ -107,16 +110,33 @@ func (r *run) publish(ctx context.Context, transaction *tap.Transaction) error {
 		return r.placeOverlap(err)
 	}
 	r.tracker.meter(r.sources)
-	counts, err := r.runPlan(ctx, r.Flow, planned, staged)
-	if r.record(counts); err != nil {
+	if err := r.process(ctx, planned, staged); err != nil {
 		return err
 	}
-	return transaction.Commit(ctx)
+	if err := transaction.Commit(ctx); err != nil {
+		return err
+	}
+	r.removeCheckpoints(context.WithoutCancel(ctx))
+	return nil
+}
+
+// process fills the staged outputs.
+func (r *run) process(ctx context.Context, planned *plan.Plan, staged exec.Job) error {
+	parts, err := r.divide(ctx, planned)
+	if err != nil {
+		return err
+	}
+	if parts != nil {
+		return r.runParts(ctx, parts, staged)
+	}
+	counts, err := r.runPlan(ctx, r.Flow, planned, staged)
+	r.record(counts)
+	return err
 }
 
 // runPlan runs the plan of the flow, or of a part of it.
 func (r *run) runPlan(ctx context.Context, f *Flow, planned *plan.Plan, job exec.Job) (exec.Counts, error) {
-	tracked := trackedJob{plan: planned, monitor: exec.NewMonitor(&planned.Graph), stored: func(*plan.Element) bool { return false }}
+	tracked := trackedJob{plan: planned, monitor: exec.NewMonitor(&planned.Graph)}
 	tracked.monitor.Slots = r.slots
 	tracked.monitor.OnStep = func(i int) { r.audience.tellStep(r.name, tracked.step(i, tracked.monitor.Figures())) }
 	r.tracker.change(func() { r.tracker.jobs = append(r.tracker.jobs, tracked) })
@@ -128,14 +148,20 @@ func (r *run) runPlan(ctx context.Context, f *Flow, planned *plan.Plan, job exec
 	return counts, err
 }
 
-func (f *Flow) stage(ctx context.Context, transaction *tap.Transaction, graph *plan.Graph) (job exec.Job, err error) {
-	job = exec.Job{
+// newJob returns a job that has no outputs yet.
+func (f *Flow) newJob(graph *plan.Graph) exec.Job {
+	job := exec.Job{
 		Graph: graph, Inputs: map[string]tap.Input{}, Outputs: make([]tap.Output, len(f.sinks)), Traps: map[string]exec.Trap{},
 		Workers: f.workers, BatchSize: f.batchSize, SplitSize: f.splitSize, Budget: memory.NewBudget(f.memory), Temp: f.temp,
 	}
 	for _, s := range f.sources {
 		job.Inputs[s.name] = s.input
 	}
+	return job
+}
+
+func (f *Flow) stage(ctx context.Context, transaction *tap.Transaction, graph *plan.Graph) (job exec.Job, err error) {
+	job = f.newJob(graph)
 	staging := tap.Staging{Workers: f.workers, Memory: f.memory / 4 / int64(len(f.sinks))}
 	for e := range graph.All() {
 		if sink, isSink := e.Operator.(plan.Sink); isSink {

@@ -49,6 +49,11 @@ func (f *Flow) stale(ctx context.Context, strategy SkipStrategy) (reason string,
 }
 
 func (f *Flow) listedJob(ctx context.Context) (tap.Job, error) {
+	if f.unchecked {
+		if err := f.checkOverlaps(); err != nil {
+			return tap.Job{}, err
+		}
+	}
 	if err := f.list(ctx); err != nil {
 		return tap.Job{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/tap"
+	"github.com/weir/weir/tuple"
 )
 
 // tracker holds the figures of a flow's latest run, for any goroutine to read while it goes on.
@@ -24,8 +25,6 @@ type tracker struct {
 type trackedJob struct {
 	plan    *plan.Plan
 	monitor *exec.Monitor
-	// stored tells a checkpoint's sources and sinks from the flow's own.
-	stored func(*plan.Element) bool
 	// counted is true once the tracker's stats include it.
 	counted bool
 }
@@ -51,6 +50,7 @@ func (f *Flow) Stats() Stats {
 		}
 		if !job.counted {
 			job.addTo(&stats, figures)
+			stats.Progress.Bytes += job.monitor.Bytes()
 		}
 	}
 	for _, meter := range t.meters {
@@ -60,6 +60,7 @@ func (f *Flow) Stats() Stats {
 		}
 		stats.Progress = Progress{Bytes: stats.Progress.Bytes + bytes, Total: stats.Progress.Total + total}
 	}
+	stats.Progress.Bytes = min(stats.Progress.Bytes, stats.Progress.Total)
 	return stats
 }
 
@@ -97,8 +98,8 @@ func (j trackedJob) addTo(stats *Stats, figures map[plan.ID]exec.Figures) {
 	for e := range j.plan.Graph.All() {
 		work := workOf(e, figures[e.ID])
 		stats.Trapped, stats.Spilled = stats.Trapped+work.Lost, stats.Spilled+work.Spilled
-		if j.stored(e) {
-			continue
+		if tuple.IsHidden(e.Pipe) {
+			continue // It is a checkpoint's.
 		}
 		switch e.Operator.(type) {
 		case plan.Source:
@@ -124,7 +125,7 @@ func (j trackedJob) step(i int, figures map[plan.ID]exec.Figures) StepStats {
 }
 
 func (j trackedJob) node(planned plan.Node, figures map[plan.ID]exec.Figures) NodeStats {
-	graph, node := &j.plan.Graph, NodeStats{Role: planned.Role}
+	graph, node := &j.plan.Graph, NodeStats{Role: planned.Role, Counters: map[string]int64{}}
 	for _, input := range planned.Inputs {
 		if _, isSource := graph.Element(input.From).Operator.(plan.Source); !isSource {
 			node.In += figures[input.From].Out
@@ -143,6 +144,9 @@ func (j trackedJob) node(planned plan.Node, figures map[plan.ID]exec.Figures) No
 			node.Out += element.In - element.Lost
 		}
 		node.Lost, node.Spilled, node.Busy = node.Lost+element.Lost, node.Spilled+element.Spilled, node.Busy+element.Busy
+		for name, n := range figures[id].Counters {
+			node.Counters[name] += n
+		}
 		node.Elements = append(node.Elements, element)
 	}
 	return node

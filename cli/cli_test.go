@@ -40,17 +40,3 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("standard error does not start with a message")
 	}
 }
-
-func TestPrintable(t *testing.T) {
-	for text, want := range map[string]string{
-		`März, "東京" \d`:      `März, "東京" \d`,
-		"\x1b]0;title\x07":   `\x1b]0;title\a`,
-		"a\r\nb":             `a\r\nb`,
-		"\u009b2J \x9b2J":    `\u009b2J \x9b2J`,
-		"right\u202eto left": `right\u202eto left`,
-	} {
-		if got := printable(text); got != want {
-			t.Errorf("printable(%q) = %s, want %s", text, got, want)
-		}
-	}
-}

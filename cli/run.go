@@ -23,6 +23,7 @@ type runner struct {
 	workers, atOnce      int
 	memory, splitSize    int64
 	temp, statsFile      string
+	checkpoints          string
 }
 
 func runCommand() *cobra.Command {
@@ -46,6 +47,7 @@ func runCommand() *cobra.Command {
 	flags.Var(sizeFlag(&r.memory), "memory", "spill to disk beyond this `SIZE`, such as 256MB (default: half of the memory)")
 	flags.Var(sizeFlag(&r.splitSize), "split-size", "give a worker this `SIZE` of input at a time (default: the format's choice)")
 	flags.StringVar(&r.temp, "temp", "", "put spill files in this `FOLDER` (default: the system's)")
+	flags.StringVar(&r.checkpoints, "checkpoints", "", "store checkpoints in this `FOLDER` (default: beside each flow's first output)")
 	flags.StringVar(&r.statsFile, "stats", "", "write the run's figures to this `FILE` as JSON, also if it fails")
 	return command
 }
@@ -70,7 +72,7 @@ func (r *runner) run(ctx context.Context, paths []string) error {
 
 func (r *runner) bind(paths []string) (*weir.Cascade, error) {
 	cascade, err := r.cascade(paths, append(r.planning.options(), weir.Force(r.force), weir.Workers(r.workers), weir.Memory(r.memory),
-		weir.SplitSize(r.splitSize), weir.Temp(r.temp), weir.OnPlan(r.planning.writeProof))...)
+		weir.SplitSize(r.splitSize), weir.Temp(r.temp), weir.Checkpoints(r.checkpoints), weir.OnPlan(r.planning.writeProof))...)
 	if err != nil {
 		return nil, err
 	}

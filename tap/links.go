@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -29,7 +30,9 @@ func Links(ctx context.Context, sinks []Sink, sources []Source) ([]Link, error) 
 			roots[i-len(sinks)], err = resolvedRoots(ctx, sources[i-len(sinks)])
 		} else if t, isFiles := sinks[i].(*FileTap); isFiles {
 			targets[i] = new(target)
-			*targets[i], err = t.target(ctx)
+			if *targets[i], err = t.target(ctx); err != nil {
+				targets[i].Folder, targets[i].Location, err = t.isFolder(), asWritten(t.paths[0]), nil
+			}
 		}
 		return err
 	})
@@ -71,10 +74,19 @@ func resolvedRoots(ctx context.Context, source Source) (roots []root, err error)
 	}
 	for i, r := range roots {
 		if roots[i].fixed.Path, err = r.store.Resolve(ctx, r.fixed.Path); err != nil {
-			return nil, err
+			roots[i].fixed = asWritten(r.fixed.String())
 		}
 	}
 	return roots, nil
+}
+
+// asWritten stands in for a path whose links cannot be followed. That fails its own flow, not the ordering of them all.
+func asWritten(name string) store.Location {
+	location, _ := store.Parse(name)
+	if absolute, err := filepath.Abs(location.Path); err == nil && location.Scheme == "" {
+		location.Path = filepath.ToSlash(absolute)
+	}
+	return location
 }
 
 // indexWriters returns the sink that writes to each location.

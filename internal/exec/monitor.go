@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,7 @@ type Monitor struct {
 	Slots chan struct{}
 
 	meters map[plan.ID]*meter
+	bytes  atomic.Int64
 	mu     sync.Mutex
 	spans  map[spanKey]Span
 }
@@ -31,9 +33,21 @@ type Figures struct {
 	Spilled int64
 	// Busy sums the time that all workers spent in it, without the elements after it.
 	Busy time.Duration
+	// Counters are those of the pipeline that it heads.
+	Counters map[string]int64
 }
 
-type meter struct{ in, out, lost, spilled, busy atomic.Int64 }
+type meter struct {
+	in, out, lost, spilled, busy atomic.Int64
+	// counters is guarded by the monitor's mutex.
+	counters map[string]int64
+}
+
+func (m *meter) count(counters map[string]int64) {
+	for name, n := range counters {
+		m.counters[name] += n
+	}
+}
 
 // Span is when a step or node ran. A time that has not come is zero.
 type Span struct {
@@ -50,7 +64,7 @@ const wholeStep = -1
 func NewMonitor(graph *plan.Graph) *Monitor {
 	m := &Monitor{meters: map[plan.ID]*meter{}, spans: map[spanKey]Span{}}
 	for e := range graph.All() {
-		m.meters[e.ID] = &meter{}
+		m.meters[e.ID] = &meter{counters: map[string]int64{}}
 	}
 	return m
 }
@@ -95,9 +109,14 @@ func (m *Monitor) Node(step, node int) Span {
 
 // Figures returns those of each element so far.
 func (m *Monitor) Figures() map[plan.ID]Figures {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	figures := make(map[plan.ID]Figures, len(m.meters))
 	for id, e := range m.meters {
-		figures[id] = Figures{In: e.in.Load(), Out: e.out.Load(), Lost: e.lost.Load(), Spilled: e.spilled.Load(), Busy: time.Duration(e.busy.Load())}
+		figures[id] = Figures{
+			In: e.in.Load(), Out: e.out.Load(), Lost: e.lost.Load(), Spilled: e.spilled.Load(),
+			Busy: time.Duration(e.busy.Load()), Counters: maps.Clone(e.counters),
+		}
 	}
 	return figures
 }
@@ -107,6 +126,8 @@ func (m *Monitor) Add(figures map[plan.ID]Figures) {
 	if m == nil {
 		return
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	for id, f := range figures {
 		if e := m.meters[id]; e != nil {
 			e.in.Add(f.In)
@@ -114,6 +135,17 @@ func (m *Monitor) Add(figures map[plan.ID]Figures) {
 			e.lost.Add(f.Lost)
 			e.spilled.Add(f.Spilled)
 			e.busy.Add(int64(f.Busy))
+			e.count(f.Counters)
 		}
 	}
 }
+
+// AddBytes counts bytes of the sources, as they are stored, that a task has read elsewhere.
+func (m *Monitor) AddBytes(n int64) {
+	if m != nil {
+		m.bytes.Add(n)
+	}
+}
+
+// Bytes returns the sum of what AddBytes was told.
+func (m *Monitor) Bytes() int64 { return m.bytes.Load() }

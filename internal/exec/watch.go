@@ -23,8 +23,15 @@ func (m *Monitor) watch(w *worker) *watch {
 		return nil
 	}
 	v := &watch{monitor: m, worker: w}
-	w.free(v.rest)
+	w.free(v.end)
 	return v
+}
+
+func (v *watch) end() {
+	v.rest()
+	v.monitor.mu.Lock()
+	defer v.monitor.mu.Unlock()
+	v.monitor.meters[v.worker.Head].count(v.worker.counters)
 }
 
 // turnTo charges the time so far to the current element, and returns that.

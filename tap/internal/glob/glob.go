@@ -30,12 +30,21 @@ func Start(pattern []string) (State, error) {
 	for i, name := range pattern {
 		s.pattern[i] = strings.ReplaceAll(name, "[!", "[^")
 		if _, err := path.Match(s.pattern[i], ""); err != nil {
-			return State{}, fmt.Errorf(`%q is not a valid pattern: close each "[", or write it as "[[]"`, name)
+			return State{}, badPatternError(name)
 		}
 	}
 	s.reach(0)
 	return s, nil
 }
+
+// badPatternError matches [path.ErrBadPattern].
+type badPatternError string
+
+func (e badPatternError) Error() string {
+	return fmt.Sprintf(`%q is not a valid pattern: close each "[", or write it as "[[]"`, string(e))
+}
+
+func (badPatternError) Is(target error) bool { return target == path.ErrBadPattern }
 
 func (s *State) reach(place int) {
 	for {
