@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/plan/search"
 )
 
@@ -48,7 +49,7 @@ func (s *searchFlags) setPatience(value string) (err error) {
 
 func (s *searchFlags) options() search.Options {
 	grid := search.Grid{Planners: s.planners, Command: s.planner, Patience: s.patience, Warn: func(err error) {
-		fmt.Fprintln(os.Stderr, "weir: warning:", printable(err.Error()))
+		fmt.Fprintln(os.Stderr, "weir: warning:", label.Printable(err.Error()))
 	}}
 	if s.command != "" {
 		grid.Planners = max(grid.Planners, 1)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/flowfile"
+	"github.com/weir/weir/internal/label"
 )
 
 type runner struct {
@@ -97,7 +98,7 @@ func (r *runner) runCascade(ctx context.Context, cascade *weir.Cascade) (weir.Ca
 		if stats.Status != weir.Failed {
 			fmt.Fprint(r.summaries(), summary(stats))
 		} else if err := failureOf(ctx, stats); err != nil && len(flows) > 1 {
-			fmt.Fprintf(os.Stderr, "weir: %s: %s\n", printable(stats.Name), printableLines(message(err)))
+			fmt.Fprintf(os.Stderr, "weir: %s: %s\n", label.Printable(stats.Name), printableLines(message(err)))
 		}
 	}})
 	stats, _ := cascade.Run(ctx)
@@ -165,7 +166,7 @@ func (r *runner) rehearse(ctx context.Context, cascade *weir.Cascade) (flows []w
 		case stats.Err != nil:
 			stats.Status, err = weir.Failed, stats.Err
 		case stats.Reason != "":
-			fmt.Fprintln(r.summaries(), printable(stats.Name+": would run ("+stats.Reason+")"))
+			fmt.Fprintln(r.summaries(), label.Printable(stats.Name+": would run ("+stats.Reason+")"))
 		default:
 			fmt.Fprint(r.summaries(), summary(stats))
 		}

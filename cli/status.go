@@ -7,6 +7,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/weir/weir/internal/label"
 )
 
 func statusCommand() *cobra.Command {
@@ -32,7 +34,7 @@ func statusCommand() *cobra.Command {
 			if v.Reason != "" {
 				verdict = "stale (" + v.Reason + ")"
 			}
-			fmt.Fprintln(&lines, printable(v.Flow.Name()+": "+verdict))
+			fmt.Fprintln(&lines, label.Printable(v.Flow.Name()+": "+verdict))
 		}
 		if _, err := fmt.Print(lines.String()); !errors.Is(err, syscall.EPIPE) {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/internal/label"
 )
 
 // standardStream is the path of standard input and output.
@@ -17,7 +18,9 @@ const standardStream = "-"
 // summary describes a run that did not fail.
 func summary(stats weir.Stats) string {
 	var out strings.Builder
-	line := func(format string, args ...any) { out.WriteString(printable(fmt.Sprintf(format, args...)) + "\n") }
+	line := func(format string, args ...any) {
+		out.WriteString(label.Printable(fmt.Sprintf(format, args...)) + "\n")
+	}
 	switch stats.Status {
 	case weir.Skipped:
 		line("%s: up to date", stats.Name)

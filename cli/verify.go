@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/internal/label"
 	"github.com/weir/weir/plan/proof"
 )
 
@@ -42,7 +43,7 @@ func verifyCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[1], err)
 		}
-		fmt.Fprintf(os.Stderr, "%s: the proof holds: %d steps lead to the plan %s\n", printable(flow.Name()), len(claimed.Steps), proved.Graph.Hash())
+		fmt.Fprintf(os.Stderr, "%s: the proof holds: %d steps lead to the plan %s\n", label.Printable(flow.Name()), len(claimed.Steps), proved.Graph.Hash())
 		return nil
 	}
 	return command

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/tap/internal/glob"
+	"github.com/weir/weir/tap/internal/parallel"
 	"github.com/weir/weir/tap/store"
 )
 
@@ -25,7 +26,7 @@ func Links(ctx context.Context, sinks []Sink, sources []Source) ([]Link, error) 
 		return nil, err
 	}
 	targets, roots := make([]*target, len(sinks)), make([][]root, len(sources))
-	err := forEach(ctx, len(sinks)+len(sources), runtime.GOMAXPROCS(0), func(i int) (err error) {
+	err := parallel.Each(ctx, len(sinks)+len(sources), runtime.GOMAXPROCS(0), func(i int) (err error) {
 		if i >= len(sinks) {
 			roots[i-len(sinks)], err = resolvedRoots(ctx, sources[i-len(sinks)])
 		} else if t, isFiles := sinks[i].(*FileTap); isFiles {

@@ -131,9 +131,6 @@ func listAll(ctx context.Context, s store.Store, count int, folder func(i int) s
 	return listed, err
 }
 
-// forEach is [parallel.Each].
-var forEach = parallel.Each
-
 // children picks out of a folder's listing the files that match and the folders that may hold more.
 func (f *folder) children(ctx context.Context, listed []store.Info) (files []*file, folders []*folder, err error) {
 	entries, err := f.view.entries(ctx, f.path, listed, f.state)

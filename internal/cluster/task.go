@@ -93,7 +93,7 @@ func (t *task) figures(monitor *exec.Monitor, node plan.Node) map[plan.ID]exec.F
 		}
 	}
 	for id, f := range figures {
-		if f == (exec.Figures{}) {
+		if f.IsZero() {
 			delete(figures, id)
 		}
 	}

@@ -37,6 +37,11 @@ type Figures struct {
 	Counters map[string]int64
 }
 
+// IsZero reports whether the element has done nothing.
+func (f Figures) IsZero() bool {
+	return f.In == 0 && f.Out == 0 && f.Lost == 0 && f.Spilled == 0 && f.Busy == 0 && len(f.Counters) == 0
+}
+
 type meter struct {
 	in, out, lost, spilled, busy atomic.Int64
 	// counters is guarded by the monitor's mutex.
