@@ -64,7 +64,8 @@ func (o *outlook) follow(ctx context.Context) error {
 		switch {
 		case listErr != nil:
 			return cmp.Or(err, listErr)
-		case err == nil && steady:
+		// The first listing was made before the lock was taken, so another run may have had more of a file than it shows.
+		case err == nil && steady && (same || attempt > 1 || !slices.ContainsFunc(s.earlier, s.isReplaced)):
 			o.narrow(s)
 			return nil
 		case err != nil && same && !errors.Is(err, store.ErrChanged):

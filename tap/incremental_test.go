@@ -294,6 +294,16 @@ func TestIncrementalAndRotationInMidRun(t *testing.T) {
 	f.takes("b", "c", "d", "e")
 }
 
+func TestIncrementalListingThatAnotherRunOvertakes(t *testing.T) {
+	f := newFollower(t, lines.Scheme())
+	f.play("put log a|; takes a; cp log log.1; add log b|")
+	early, err := f.source.List(t.Context(), tap.Query{})
+	must(t, err)
+	f.play("add log c|; takes b c")
+	f.job.Listings = []tap.Listing{early}
+	wantSkipped(t, f.job)
+}
+
 func TestIncrementalAppliesChangesOnlyToNewRecords(t *testing.T) {
 	f := newFollower(t, lines.Scheme(), "in/log", "a\n", "lookup.csv", "k\n1\n")
 	plain := f.job

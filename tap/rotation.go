@@ -182,6 +182,9 @@ func (s *succession) hasRotated(live string) bool {
 	})
 }
 
+// isReplaced reports whether an ancestor has no heir, though there is a file at its path.
+func (s *succession) isReplaced(a *ancestor) bool { return a.isLost() && s.byPath[a.Path] != nil }
+
 // isRewritten reports whether an ancestor with no heir has had other content put in its place.
 func (s *succession) isRewritten(a *ancestor) bool {
 	t := s.byPath[a.Path]
