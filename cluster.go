@@ -27,8 +27,8 @@ type clusterSettings struct {
 	session *cluster.Session
 }
 
-// canRun reports what keeps the flow from running on its platform, short of trying to reach that.
-func (f *Flow) canRun() error {
+// CanRun reports what keeps the flow from running on its platform, short of trying to reach that.
+func (f *Flow) CanRun() error {
 	switch name := f.connector.Name; {
 	case f.connector.Run != nil:
 		return nil

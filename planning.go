@@ -39,14 +39,6 @@ func OnPlan(planned func(*plan.Plan) error) Option {
 	return setting(func(s *settings) { s.onPlan = planned })
 }
 
-// CanRun reports a platform that can be planned for, but not run on.
-func (f *Flow) CanRun() error {
-	if f.connector.Run == nil {
-		return fmt.Errorf("running on %s is not available yet, so nothing was run: weir explain --platform %[1]s shows the plan", f.connector.Name)
-	}
-	return nil
-}
-
 // Registries returns those that plan the flow. One without a Search of its own orders joins by samples of the open sources.
 func (f *Flow) Registries() plan.RegistrySet {
 	set := f.connector.Planner.With(f.rules...)

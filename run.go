@@ -52,7 +52,7 @@ func (r *run) announceEnd() Stats {
 
 func (r *run) unlessUpToDate(ctx context.Context) (_ Status, err error) {
 	defer r.Close()
-	if err := r.canRun(); err != nil {
+	if err := r.CanRun(); err != nil {
 		return Failed, err
 	}
 	defer r.startSession()()
