@@ -71,8 +71,12 @@ func (a *quantile) value(position int) (float64, error) {
 	if position >= a.spooled {
 		return a.held[position-a.spooled], nil
 	}
-	var found float64
-	err := a.spool.Read(func(b *tuple.Batch) error {
+	return a.spooledValue(position)
+}
+
+// spooledValue stands apart because its closure costs an allocation.
+func (a *quantile) spooledValue(position int) (found float64, err error) {
+	err = a.spool.Read(func(b *tuple.Batch) error {
 		if position >= 0 && position < b.Len {
 			found = b.Columns[0].Floats[position]
 		}
