@@ -179,6 +179,13 @@ func compareColumns(r Relation, a, b *node) *node {
 		}
 	}
 	switch storage := a.typ.Storage(); {
+	case a.typ != b.typ && a.typ != tuple.Float && b.typ != tuple.Float:
+		exactly := run
+		run = func(f *frame) {
+			if !relateScaled(f.out.Bools, f.args[0], f.args[1], holds) {
+				exactly(f)
+			}
+		}
 	case a.typ != b.typ:
 	case storage == tuple.InInts:
 		run = func(f *frame) { relate(f.out.Bools, f.args[0].Ints, f.args[1].Ints, holds) }
@@ -200,6 +207,37 @@ func relate[T int64 | float64](out []bool, a, b []T, holds [3]bool) {
 		}
 		out[i] = holds[order]
 	}
+}
+
+// relateScaled compares ints and decimals as ints at one scale, and reports whether all of them fit that.
+func relateScaled(out []bool, a, b *tuple.Column, holds [3]bool) bool {
+	var x, y [256]int64
+	scale := max(a.Type.Scale, b.Type.Scale)
+	for first := 0; first < len(out); first += len(x) {
+		n := min(len(x), len(out)-first)
+		if !scaleInto(x[:n], a, first, scale) || !scaleInto(y[:n], b, first, scale) {
+			return false
+		}
+		relate(out[first:][:n], x[:], y[:], holds)
+	}
+	return true
+}
+
+func scaleInto(dst []int64, c *tuple.Column, first int, scale uint8) (fits bool) {
+	factor, fits := tuple.Pow10(scale - c.Type.Scale).Int64()
+	// These gather the bits that differ from each value's sign.
+	var low, high int64
+	if c.Type == tuple.Int {
+		for i, v := range c.Ints[first:][:len(dst)] {
+			dst[i], low = v*factor, low|(v^v>>63)
+		}
+	} else {
+		for i, wide := range c.Decimals[first:][:len(dst)] {
+			v := int64(wide.Lo)
+			dst[i], low, high = v*factor, low|(v^v>>63), high|(wide.Hi^v>>63)
+		}
+	}
+	return fits && high == 0 && low < math.MaxInt64/factor
 }
 
 func relateDecimals(out []bool, a, b []tuple.Int128, holds [3]bool) {

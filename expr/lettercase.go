@@ -1,6 +1,9 @@
 package expr
 
 import (
+	"math"
+	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/weir/weir/tuple"
@@ -9,8 +12,24 @@ import (
 // caseMap puts strings in lower or upper case, one character at a time.
 type caseMap struct {
 	convert func(rune) rune
+	// changed has, for each character below U+10000, what it becomes, or 0 if that is itself.
+	changed func() *[1 << 16]uint16
 	// first and last are the ASCII letters that it changes.
 	first, last byte
+}
+
+func newCaseMap(convert func(rune) rune, first, last byte) caseMap {
+	return caseMap{convert: convert, first: first, last: last, changed: sync.OnceValue(func() *[1 << 16]uint16 {
+		table := new([1 << 16]uint16)
+		for _, cased := range unicode.CaseRanges {
+			for r := rune(cased.Lo); r <= rune(min(cased.Hi, math.MaxUint16)); r++ {
+				if to := convert(r); to != r {
+					table[r] = uint16(to)
+				}
+			}
+		}
+		return table
+	})}
 }
 
 func (m caseMap) bind(args []*node) (*node, error) {
@@ -53,19 +72,26 @@ func (m caseMap) kernel(f *frame) {
 // append keeps bytes that are not UTF-8 as they are, where strings.ToLower would lose them.
 func (m caseMap) append(dst []byte, s string) []byte {
 	const caseBit = 'a' ^ 'A'
+	var changed *[1 << 16]uint16
 	for i := 0; i < len(s); {
 		if b := s[i]; b < utf8.RuneSelf {
 			dst = append(dst, b^bit(b-m.first <= m.last-m.first)*caseBit)
 			i++
 			continue
 		}
-		r, size := utf8.DecodeRuneInString(s[i:])
-		if size == 1 {
-			dst = append(dst, s[i])
-		} else {
-			dst = utf8.AppendRune(dst, m.convert(r))
+		if changed == nil {
+			changed = m.changed()
 		}
-		i += size
+		switch r, size := utf8.DecodeRuneInString(s[i:]); {
+		case r > math.MaxUint16:
+			dst, i = utf8.AppendRune(dst, m.convert(r)), i+size
+		case changed[r] != 0:
+			dst, i = utf8.AppendRune(dst, rune(changed[r])), i+size
+		default:
+			for end := i + size; i < end; i++ {
+				dst = append(dst, s[i])
+			}
+		}
 	}
 	return dst
 }

@@ -19,8 +19,8 @@ var stringOperators = family{
 
 var stringFunctions = family{
 	"len":     {usage: "len(s)", takes: []parameter{textOrRaw}, bind: total(tuple.Int, length)},
-	"lower":   {usage: "lower(s)", takes: []parameter{aString}, bind: caseMap{unicode.ToLower, 'A', 'Z'}.bind},
-	"upper":   {usage: "upper(s)", takes: []parameter{aString}, bind: caseMap{unicode.ToUpper, 'a', 'z'}.bind},
+	"lower":   {usage: "lower(s)", takes: []parameter{aString}, bind: newCaseMap(unicode.ToLower, 'A', 'Z').bind},
+	"upper":   {usage: "upper(s)", takes: []parameter{aString}, bind: newCaseMap(unicode.ToUpper, 'a', 'z').bind},
 	"trim":    {usage: "trim(s)", takes: []parameter{aString}, bind: total(tuple.String, trim)},
 	"replace": {usage: "replace(s, old, new)", takes: []parameter{aString, aString, aString}, bind: total(tuple.String, replace)},
 	"split":   {usage: "split(s, separator)", takes: []parameter{aString, aString}, bind: total(tuple.JSON, split)},
