@@ -36,6 +36,7 @@ func FuzzAgainstStandardLibrary(f *testing.F) {
 	for _, seed := range []string{
 		``, ` 1 `, `-`, `-0`, `01`, `1.`, `1.e1`, `1e`, `-1.5E+10`, `nul`, `true false`, `[]`, `[ ]`, `[1,]`, `[,1]`, `{}`,
 		`{"a" : [1, "x y", {"b": null}] , "a":2, "\u0062":[[]]}`, `{"a":1,}`, `{a:1}`, "\"tab\there, in a long string\"",
+		`{"a":"a","ab":["a",","],"ba" : 1,",":":",":":2,"a":[3],"]":"x"}`, `{"a,":":1","a":null}`,
 		`"\ud83d\ude00 \ud83d \ude00\ud83d\u0041 \"\\\/\b\f\n\r\t"`, `"\x"`, `"\u+123"`, "\"\xff\"", `"é! # in a long string"`,
 	} {
 		f.Add(seed)
@@ -69,7 +70,7 @@ func checkParts(t *testing.T, value string) {
 	}
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(value), &members) // Any other value has no members.
-	members = withAbsentKey(members)
+	members = withAbsentKeys(members)
 	for key, want := range members {
 		if got, found := Member(value, key); got != string(want) || found != (want != nil) {
 			t.Fatalf("%s: got %q for the key %q, want %q", value, got, key, want)
@@ -88,10 +89,14 @@ func checkParts(t *testing.T, value string) {
 	}
 }
 
-func withAbsentKey(members map[string]json.RawMessage) map[string]json.RawMessage {
+func withAbsentKeys(members map[string]json.RawMessage) map[string]json.RawMessage {
 	if members == nil {
 		members = map[string]json.RawMessage{}
 	}
-	members["\xff"] = nil
+	for _, key := range []string{"\xff", "a", ",", ":", " ", `a":"a`} {
+		if _, has := members[key]; !has {
+			members[key] = nil
+		}
+	}
 	return members
 }

@@ -44,6 +44,9 @@ func Member(value, key string) (member string, found bool) {
 	if Peek(value, 0) != '{' {
 		return "", false
 	}
+	if isPlainKey(key) && strings.IndexByte(value[1:], '{') < 0 && strings.IndexByte(value, '\\') < 0 {
+		return flatMember(value, key)
+	}
 	for at := 1; ; {
 		if at = SkipSpace(value, at); Peek(value, at) != '"' {
 			return member, found
@@ -54,6 +57,30 @@ func Member(value, key string) (member string, found bool) {
 			member, found = value[start:end], true
 		}
 		at = SkipSpace(value, end) + 1
+	}
+}
+
+// isPlainKey reports whether a key, where it stands between quotes, can only be the whole of one string.
+func isPlainKey(key string) bool {
+	return key != "" && key[0] > ',' && key[0] != ':' && key[0]|0x20 != '}' && strings.IndexByte(key, '"') < 0
+}
+
+// flatMember searches an object that has no escapes and no other object in it, so that every key in its text is its own.
+func flatMember(object, key string) (member string, found bool) {
+	for at := 1; ; {
+		start := strings.Index(object[at:], key)
+		if start < 0 {
+			return member, found
+		}
+		start += at
+		if at = start + 1; object[start-1] != '"' || Peek(object, start+len(key)) != '"' {
+			continue
+		}
+		if colon := SkipSpace(object, start+len(key)+1); Peek(object, colon) == ':' {
+			start = SkipSpace(object, colon+1)
+			at, _ = SkipValue(object, start, 0)
+			member, found = object[start:at], true
+		}
 	}
 }
 

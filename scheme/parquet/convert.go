@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/jsonscan"
+	"github.com/weir/weir/scheme/internal/bytescan"
 	"github.com/weir/weir/scheme/parquet/internal/wire"
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
@@ -26,7 +27,9 @@ type values struct {
 	// raw is what they are converted from. It is the Column itself if both types are stored alike.
 	raw     *tuple.Column
 	scratch tuple.Column
-	arena   tuple.Arena
+	// stored is the bytes that raw was read from.
+	stored []byte
+	arena  tuple.Arena
 }
 
 // badValue is a value as text, and why it cannot be used.
@@ -60,9 +63,11 @@ func (v *values) decode(src *wire.Plain, m *meaning, n, maxValue int) error {
 		v.raw = &v.scratch
 		retype(v.raw, src.Raw())
 	}
+	unread := src.Src
 	if err := src.Read(v.raw, n, maxValue); err != nil {
 		return err
 	}
+	v.stored = unread[:len(unread)-len(src.Src)]
 	if v.Reset(n); m.convert != nil {
 		m.convert(v)
 	}
@@ -86,6 +91,14 @@ func (v *values) room() []byte { return v.arena.Reserve(64) }
 func allNull(v *values) { v.ResetNull(v.Len()) }
 
 func checkText(v *values) {
+	// Lengths whose bytes are ASCII keep the strings apart, so that all can be checked as one.
+	lengths, total := 0, 0
+	for _, s := range v.Strings {
+		lengths, total = lengths|len(s), total+4+len(s)
+	}
+	if lengths < 0x80 && total == len(v.stored) && bytescan.ValidUTF8(tuple.View(v.stored)) {
+		return
+	}
 	for i := firstInvalid(v.Strings, 0); i < len(v.Strings); i = firstInvalid(v.Strings, i+1) {
 		v.reject(i, v.Strings[i], "is not valid UTF-8: declare the field as bytes to keep it")
 	}
