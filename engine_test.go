@@ -1,0 +1,79 @@
+package weir_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/op"
+	"github.com/weir/weir/tap/values"
+)
+
+func TestStepsAllocateNothingForEachRecord(t *testing.T) {
+	const count = 60_000
+	records := make([]varied, count)
+	for n := range records {
+		records[n] = varied{N: n, Pair: uint64(n / 2), Text: fmt.Sprint("Text of some length ", n)}
+	}
+	in := weir.NewPipe("in")
+	// The filter puts a field in use, and keeps every record.
+	using := func(p *weir.Pipe, field string) *weir.Pipe { return p.Each(op.Where(field + " != nil")) }
+	for name, pipe := range map[string]*weir.Pipe{
+		"set":      using(in.Each(op.Set("x", `lower(text) + string(n * 2)`)), "x"),
+		"parse":    using(in.Each(op.Parse("text", `(?P<x>\d+)$`)), "x"),
+		"tokenize": using(in.Each(op.Tokenize("text", `\w+`, "x")), "x"),
+		"group":    using(in.GroupBy("text").Every(op.Sum("s", "n"), op.Max("x", "text")), "x + string(s)"),
+		"distinct": using(in.GroupBy("pair").Every(op.CountDistinct("x", "text")), "x"),
+		"median":   using(in.GroupBy("pair").Every(op.Median("x", "n")), "x"),
+		"take":     using(in.GroupBy("pair").SortBy("-text").Every(op.Take(1)), "n"),
+		"scan":     using(in.GroupBy("pair").SortBy("n").Every(op.Scan(op.Sum("x", "n"))), "x"),
+		"sort":     using(in.Sort("text", "-n"), "text"),
+		"join":     using(in.Join(in.Each(op.Keep("text", "n")).Each(op.Rename(map[string]string{"n": "x"})), weir.On{By: []string{"text"}}), "x"),
+	} {
+		if made := allocationsOf(t, pipe, records) - allocationsOf(t, pipe, records[:100]); made > count/10 {
+			t.Errorf("%s made %d allocations for %d records", name, made, count)
+		}
+	}
+}
+
+// The keys are all different for long enough that records bypass the table, and then they repeat.
+func TestKeysThatStartToRepeatLate(t *testing.T) {
+	type record struct {
+		Key  int
+		Text string
+	}
+	type group struct {
+		Key, Count  int
+		Least, Most string
+	}
+	const keys = 60_000
+	random, want := rand.New(rand.NewPCG(3, 4)), make([]group, keys)
+	var records []record
+	for n := range 4 * keys {
+		r := record{Key: n, Text: strings.Repeat(string(rune('a'+random.IntN(3))), random.IntN(40))}
+		if n >= keys {
+			r.Key = random.IntN(keys)
+		}
+		g := &want[r.Key]
+		if g.Count++; g.Count == 1 {
+			g.Key, g.Least = r.Key, r.Text
+		}
+		g.Least, g.Most, records = min(g.Least, r.Text), max(g.Most, r.Text), append(records, r)
+	}
+	pipe := weir.NewPipe("in").GroupBy("key").Every(op.Count("count"), op.Min("least", "text"), op.Max("most", "text")).Sort("key")
+	for _, memory := range []int64{0, 4 << 20} {
+		var got []group
+		sink := values.ToFunc(func(g group) error { got = append(got, g); return nil })
+		_, err := runOptions(t, weir.Source("in", values.From(records)), weir.Sink(pipe, sink), weir.Workers(1), weir.Memory(memory))
+		if err != nil || len(got) != keys {
+			t.Fatalf("got %d groups and %v", len(got), err)
+		}
+		for key, g := range got {
+			if g != want[key] {
+				t.Fatalf("with the budget %d: got %v, want %v", memory, g, want[key])
+			}
+		}
+	}
+}
