@@ -102,6 +102,8 @@ func TestRead(t *testing.T) {
 		{"one semicolon and a comma", options{}, "item;price, net\nrye;2,5\n", `error 1.csv:1: the header "item;price, net" seems to be separated by ";"...`},
 		{"semicolon in a name", options{}, "a;b,c\n1,2", `a;b c | "1" "2"`},
 		{"blanks after commas", options{}, "a, b\n1, \"x, y\"", `error 1.csv:1: the header "a, b" seems to be separated by ", ": set delimiter: ", "...`},
+		{"blanks after some commas", options{}, "a, b, c\n1,\"x, y\", z\n2,w, z", `error 1.csv:1: a blank follows each delimiter of the header "a, b, c", and some in the rows...`},
+		{"blanks only in the header", options{}, "a, b\n1,x", `a  b | "1" "x"`},
 		{"blanks after commas, set", options{Delimiter: ", "}, "a, b\n1,5, \"x, y\"", `a b | "1,5" "x, y"`},
 		{"blanks before numbers", options{Fields: ints("b")}, "a, B\nx, 2", `a b | "x" 2`},
 		{"delimiter set", options{Delimiter: ","}, "a;b\n1;2", `a;b | "1;2"`},

@@ -58,12 +58,26 @@ func (f *format) checkHeader(h header, in *textio.Input) error {
 		spaced := h.syntax
 		spaced.delimiter += " "
 		best = newTable(spaced, sample)
-		if best.width() < 2 || best.width() != current.width() || !best.isRegular(0) || !f.hasStringAfterFirst(best.rows[0]) {
+		if best.width() < 2 || best.width() != current.width() || !f.hasStringAfterFirst(best.rows[0]) {
 			return nil
+		}
+		if !best.isRegular(0) {
+			return strayBlanks(h, current)
 		}
 	}
 	return fmt.Errorf("%s: the header %s seems to be separated by %q: set delimiter: %[3]q, or delimiter: %q to read it as it is",
 		h.place, tuple.Excerpt(h.line), best.delimiter, current.delimiter)
+}
+
+// strayBlanks reports a file whose header has a blank after each delimiter, and whose rows have one after some.
+func strayBlanks(h header, t table) error {
+	for _, row := range t.rows[1:] {
+		if len(row) > 1 && slices.ContainsFunc(row[1:], func(value string) bool { return strings.HasPrefix(value, " ") }) {
+			return fmt.Errorf("%s: a blank follows each delimiter of the header %s, and some in the rows: set delimiter: %q to read those as part of the values, and remove them with trim()",
+				h.place, tuple.Excerpt(h.line), t.delimiter)
+		}
+	}
+	return nil
 }
 
 // hasStringAfterFirst reports whether a blank after each delimiter would end up in some column's values.
