@@ -129,11 +129,14 @@ func (j *join) drain(p *pipeline) (head, error) {
 func (j *join) drainWhole() head {
 	const blocksPerSplit = 16
 	splits := slices.Collect(slices.Chunk(j.stored[left].Range(0, spill.PartitionCount), blocksPerSplit))
+	if len(splits) == 0 && !j.planned.Kind.KeepsRight() {
+		return nil
+	}
 	if len(splits) == 0 {
-		if !j.planned.Kind.KeepsRight() {
-			return nil
-		}
-		splits = append(splits, nil)
+		return &numbered{count: len(j.whole.extents), start: func(w *worker, out operator) func(int) error {
+			p := newProber(w, j, out)
+			return func(i int) error { return p.emitLoneIn(j.whole, j.whole.extents[i:i+1]) }
+		}}
 	}
 	var done atomic.Int64
 	return &numbered{count: len(splits), start: func(w *worker, out operator) func(int) error {

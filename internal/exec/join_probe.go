@@ -226,7 +226,9 @@ func (p *prober) emitLeft(b *tuple.Batch, fates []fate) error {
 }
 
 // emitLoneRight gives the table's records that have had no partner, if they are in the result.
-func (p *prober) emitLoneRight(t *joinTable) error {
+func (p *prober) emitLoneRight(t *joinTable) error { return p.emitLoneIn(t, t.extents) }
+
+func (p *prober) emitLoneIn(t *joinTable, extents [][2]int) error {
 	if !p.planned.Kind.KeepsRight() {
 		return nil
 	}
@@ -236,7 +238,7 @@ func (p *prober) emitLoneRight(t *joinTable) error {
 		defer pairs.reset()
 		return p.out(pairs.fillLoneRight(t))
 	}
-	for _, extent := range t.extents {
+	for _, extent := range extents {
 		for entry := extent[0]; entry < extent[1]; entry = t.following(entry) {
 			if t.hasPartner(entry) {
 				continue

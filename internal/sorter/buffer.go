@@ -26,6 +26,9 @@ type buffer struct {
 	data           []byte
 	entries, spare []entry
 	fetched        []uint32
+	// promised are rows that are yet to be copied to data, and promisedSize is their bytes.
+	promised     [][]byte
+	promisedSize int
 }
 
 // size counts the spare entries that sorting will need.
@@ -68,8 +71,23 @@ func (b *buffer) list(start int, key string) {
 	b.entries = append(b.entries, entry{prefix: prefixOf(key), row: uint32(start), keySize: uint32(len(key))})
 }
 
-// listAll makes the entries of all rows.
+// add copies some rows: at once, or in listAll if they will last until then.
+func (b *buffer) add(data []byte, lasts bool) {
+	if lasts {
+		b.promised, b.promisedSize = append(b.promised, data), b.promisedSize+len(data)
+	} else {
+		b.data = append(memory.Grow(b.data, len(b.data)+len(data)), data...)
+	}
+}
+
+func (b *buffer) added() int { return len(b.data) + b.promisedSize }
+
+// listAll makes the entries of all rows that have been added.
 func (b *buffer) listAll() {
+	for _, data := range b.promised {
+		b.add(data, false)
+	}
+	b.promised, b.promisedSize = b.promised[:0], 0
 	for at := 0; at < len(b.data); at += rows.Size(b.data[at:]) {
 		b.list(at, b.codec.FirstString(b.data[at:]))
 	}

@@ -10,10 +10,11 @@ import (
 
 // cursor is a place in a run.
 type cursor struct {
-	rest   run
-	loaded []byte // what has not been cut from the current block
-	last   string // the key of that block's last row
-	buffer []byte
+	rest     run
+	loaded   loadedBlock
+	inMemory bool
+	last     string // the key of that block's last row
+	buffer   []byte
 }
 
 // cursors is a heap, with the block that ends soonest first.
@@ -52,8 +53,8 @@ func newCutter(order *Order, runs []run, memory int64) (*cutter, error) {
 
 func (c *cutter) load(at *cursor) (err error) {
 	block := at.rest[0]
-	if at.loaded, err = block.Load(&at.buffer); err == nil {
-		at.rest, at.last = at.rest[1:], c.codec.FirstString(at.loaded[block.last:])
+	if at.loaded, err = loadBlock(block, &at.buffer); err == nil {
+		at.rest, at.last, at.inMemory = at.rest[1:], c.codec.FirstString(at.loaded.lastRow()), block.InMemory()
 	}
 	return err
 }
@@ -62,7 +63,7 @@ func (c *cutter) load(at *cursor) (err error) {
 // it could. The buffer is empty if no rows are left.
 func (c *cutter) cut(to *buffer, whole bool) (endsGroup bool, err error) {
 	to.reset()
-	for len(c.cursors) > 0 && len(to.data) < c.size {
+	for len(c.cursors) > 0 && to.added() < c.size {
 		if err := c.takeBlock(to); err != nil {
 			return false, err
 		}
@@ -73,7 +74,7 @@ func (c *cutter) cut(to *buffer, whole bool) (endsGroup bool, err error) {
 	group := ""
 	if whole {
 		group = c.order.groupOf(string(c.bound))
-		for len(c.cursors) > 0 && len(to.data) < 2*c.size && strings.HasPrefix(c.cursors[0].last, group) {
+		for len(c.cursors) > 0 && to.added() < 2*c.size && strings.HasPrefix(c.cursors[0].last, group) {
 			if err := c.takeBlock(to); err != nil {
 				return false, err
 			}
@@ -81,16 +82,12 @@ func (c *cutter) cut(to *buffer, whole bool) (endsGroup bool, err error) {
 		endsGroup = len(c.cursors) == 0 || !strings.HasPrefix(c.cursors[0].last, group)
 	}
 	// Every block that is loaded ends at or after the bound, so all rows before the bound are loaded.
+	belongs := func(row []byte) bool {
+		key := c.codec.FirstString(row)
+		return key < string(c.bound) || endsGroup && strings.HasPrefix(key, group)
+	}
 	for _, at := range c.cursors {
-		end := 0
-		for ; end < len(at.loaded); end += rows.Size(at.loaded[end:]) {
-			key := c.codec.FirstString(at.loaded[end:])
-			if key >= string(c.bound) && (!endsGroup || !strings.HasPrefix(key, group)) {
-				break
-			}
-		}
-		to.append(at.loaded[:end])
-		at.loaded = at.loaded[end:]
+		to.add(at.loaded.takeWhile(belongs), at.inMemory)
 	}
 	return endsGroup || !whole, nil
 }
@@ -98,7 +95,7 @@ func (c *cutter) cut(to *buffer, whole bool) (endsGroup bool, err error) {
 // takeBlock cuts the rest of the block that ends soonest, and moves the bound to its end.
 func (c *cutter) takeBlock(to *buffer) error {
 	at := c.cursors[0]
-	to.append(at.loaded)
+	to.add(at.loaded.rows[at.loaded.taken:], at.inMemory)
 	c.bound = append(c.bound[:0], at.last...)
 	if len(at.rest) == 0 {
 		heap.Pop(&c.cursors)

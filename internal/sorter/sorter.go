@@ -1,14 +1,13 @@
 // Package sorter sorts any number of records in bounded memory, on all workers.
 //
 // Workers sort runs and store them in blocks. To read them, one worker at a time cuts the next range of keys from all
-// runs, which is little more than copying blocks, and then sorts that range while the others cut theirs.
+// runs, which takes one search in a block of each, and then copies and sorts that range while the others cut theirs.
 package sorter
 
 import (
 	"strings"
 	"sync"
 
-	"github.com/weir/weir/internal/memory"
 	"github.com/weir/weir/internal/rows"
 	"github.com/weir/weir/internal/sortkey"
 	"github.com/weir/weir/internal/spill"
@@ -43,13 +42,6 @@ type Sorter struct {
 	merged *runWriter // of the runs that are made from others
 }
 
-type run []runBlock
-
-type runBlock struct {
-	spill.Block
-	last uint32 // where its last row starts
-}
-
 // New returns a sorter with no records.
 func New(order Order, space *spill.Space) *Sorter {
 	return &Sorter{order: order, stores: spill.Stores{Space: space}}
@@ -71,7 +63,9 @@ type Writer struct {
 	written int // runs
 	columns []*tuple.Column
 	// cutoff, once a run has all the leading records that are wanted, is a key from which on none can be.
-	cutoff string
+	cutoff   string
+	wanted   []int32
+	gathered []*tuple.Column
 }
 
 const (
@@ -92,22 +86,40 @@ func (s *Sorter) NewWriter(memory int64) *Writer {
 
 // Add copies a batch's records.
 func (w *Writer) Add(b *tuple.Batch) error {
-	keys := w.keys.Encode(b)
-	w.columns = append(w.columns[:0], keys)
+	w.columns = append(w.columns[:0], w.keys.Encode(b))
 	for _, position := range w.sorter.order.Carried.Positions {
 		w.columns = append(w.columns, b.Columns[position])
 	}
+	if w.cutoff != "" {
+		w.keepBeforeCutoff()
+	}
+	keys := w.columns[0].Strings
 	var starts []int
-	w.buffer.data, starts = w.buffer.codec.Append(w.buffer.data, w.columns, b.Len)
-	for row, key := range keys.Strings {
-		if w.cutoff == "" || key < w.cutoff {
-			w.buffer.list(starts[row], key)
-		}
+	w.buffer.data, starts = w.buffer.codec.Append(w.buffer.data, w.columns, len(keys))
+	for row, key := range keys {
+		w.buffer.list(starts[row], key)
 	}
 	if w.buffer.size() < min(firstRun<<min(w.written/32, 8), w.memory*3/4) {
 		return nil
 	}
 	return w.writeRun()
+}
+
+// keepBeforeCutoff replaces the columns with those of their rows that may still be wanted.
+func (w *Writer) keepBeforeCutoff() {
+	w.wanted = w.wanted[:0]
+	for row, key := range w.columns[0].Strings {
+		if key < w.cutoff {
+			w.wanted = append(w.wanted, int32(row))
+		}
+	}
+	for i, c := range w.columns {
+		if i == len(w.gathered) {
+			w.gathered = append(w.gathered, tuple.NewColumn(c.Type))
+		}
+		w.gathered[i].Gather(c, w.wanted)
+		w.columns[i] = w.gathered[i]
+	}
 }
 
 func (w *Writer) writeRun() error {
@@ -143,50 +155,4 @@ func (w *Writer) writeRun() error {
 func (w *Writer) Close() error {
 	defer w.buffer.free()
 	return w.writeRun()
-}
-
-// runWriter cuts sorted rows into blocks.
-type runWriter struct {
-	sorter      *Sorter
-	store       *spill.Store
-	blockSize   int
-	staged      []byte
-	count, last int
-	run         run
-}
-
-func (s *Sorter) newRunWriter(memory int64) runWriter {
-	// A reader holds a block of every run, so small blocks let it merge more runs at once.
-	return runWriter{sorter: s, store: s.stores.New(), blockSize: int(min(max(memory/1024, 256), 32<<10))}
-}
-
-func (w *runWriter) add(row []byte) error {
-	w.count, w.last = w.count+1, len(w.staged)
-	if w.staged = append(w.staged, row...); len(w.staged) < w.blockSize {
-		return nil
-	}
-	return w.endBlock()
-}
-
-func (w *runWriter) endBlock() error {
-	if w.count == 0 {
-		return nil
-	}
-	block, err := w.store.Put(w.staged, w.count)
-	w.run, w.staged, w.count = append(w.run, runBlock{block, uint32(w.last)}), w.staged[:0], 0
-	return err
-}
-
-func (w *runWriter) endRun() error {
-	if err := w.endBlock(); err != nil || len(w.run) == 0 {
-		return err
-	}
-	w.sorter.mu.Lock()
-	w.sorter.runs, w.run = append(w.sorter.runs, w.run), nil
-	w.sorter.mu.Unlock()
-	return w.store.Flush()
-}
-
-func (b *buffer) append(data []byte) {
-	b.data = append(memory.Grow(b.data, len(b.data)+len(data)), data...)
 }

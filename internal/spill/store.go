@@ -34,9 +34,12 @@ type segment struct {
 	file *os.File
 }
 
+// InMemory reports whether what Load returns lasts as long as the store does.
+func (b Block) InMemory() bool { return b.segment.file == nil }
+
 // Load returns the block's rows, which must not be changed. It reads a spilled block into the buffer.
 func (b Block) Load(buffer *[]byte) ([]byte, error) {
-	if b.segment.file == nil {
+	if b.InMemory() {
 		return b.segment.slab[b.offset:][:b.Size], nil
 	}
 	*buffer = tuple.Resize((*buffer)[:0], int(b.Size))
