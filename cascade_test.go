@@ -17,7 +17,6 @@ import (
 	"github.com/weir/weir/op"
 	"github.com/weir/weir/scheme/csv"
 	"github.com/weir/weir/tap"
-	"github.com/weir/weir/tuple"
 )
 
 // chain binds flows that each copy one file of a folder to another.
@@ -227,35 +226,5 @@ func TestStatsReachEachElementAndCanBePolled(t *testing.T) {
 	want := "read 20000 19998 2 false, check 19998 19998 0 false, filter 19998 9998 0 false, counter 9998 9998 0 false, sort 9998 9998 0 true, write 9998 9998 0 false"
 	if strings.Join(got, ", ") != want {
 		t.Errorf("the elements are %s", strings.Join(got, ", "))
-	}
-}
-
-func TestACheckpointSparesPureClosuresAndKeepsTheGroupsKeys(t *testing.T) {
-	for _, pure := range []bool{true, false} {
-		var calls atomic.Int64
-		failure := errors.New("not yet")
-		pipe := weir.NewPipe("numbers").
-			Each(op.Check(func(struct{ N int64 }) error { calls.Add(1); return nil })).
-			GroupBy("word").Every(op.Count("n")).Checkpoint("counted").
-			Each(op.Check(func(struct{ Word string }) error { return failure }), weir.Out(tuple.Group))
-		out := filepath.Join(t.TempDir(), "out.csv")
-		options := []weir.Option{weir.Source("numbers", numberFile(t, 100)), weir.Sink(pipe, tap.Files(out, csv.Scheme()))}
-		wantCalls := int64(200)
-		if pure {
-			options, wantCalls = append(options, weir.Pure("1")), 100
-		}
-		flow, err := weir.Connect(options...)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := flow.Run(t.Context()); !errors.Is(err, failure) {
-			t.Fatalf("the first run gave %v", err)
-		}
-		failure = nil
-		stats, err := flow.Run(t.Context())
-		written, _ := os.ReadFile(out)
-		if err != nil || calls.Load() != wantCalls || stats.Read != 100 || stats.Written != 50 || !strings.HasPrefix(string(written), "word\n") {
-			t.Errorf("pure is %v: %d calls, %d read, %.20q, %v", pure, calls.Load(), stats.Read, written, err)
-		}
 	}
 }

@@ -90,6 +90,10 @@ func (f *Flow) replay(ctx context.Context, r recipe) (*cluster.Flow, error) {
 	if r.Proof == nil {
 		return f.taps(), nil
 	}
+	f, err := f.part(r.Part)
+	if err != nil {
+		return nil, err
+	}
 	claimed, err := proof.Read(bytes.NewReader(r.Proof))
 	if err != nil {
 		return nil, err
