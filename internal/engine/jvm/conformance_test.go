@@ -42,8 +42,6 @@ var subjects = map[string]subject{
 		open: jvm.Spark,
 		speculative: map[string]string{
 			"spark.speculation": "true", "spark.speculation.quantile": "0.5", "spark.speculation.efficiency.enabled": "false",
-			// Spark speculates only on another host.
-			"spark.executor.cores": "1",
 		},
 	},
 	"hadoop": {
@@ -204,7 +202,7 @@ func TestConformance(t *testing.T) {
 		}
 		t.Run("blocks", func(t *testing.T) { succeeds(t, session, s.widest()) })
 		t.Run("permanent error", func(t *testing.T) {
-			result, err := session.Run(t.Context(), oneTask(script{Mishap: permanentError, Folder: t.TempDir()}))
+			result, err := session.Run(t.Context(), oneTask(script{Mishap: permanentError}))
 			if failure, is := errors.AsType[*engine.Failure](err); !is || !failure.Permanent || string(failure.Detail) != "\x00\x01\xff" || result.ID == "" {
 				t.Errorf("job %q: %v", result.ID, err)
 			}
@@ -251,7 +249,7 @@ func TestConformance(t *testing.T) {
 			}
 		})
 		t.Run("unread blocks", func(t *testing.T) {
-			if _, err := session.Run(t.Context(), mapAndReduce(script{Mishap: readsNothing, Victim: 1, Padding: 4 << 20, Folder: t.TempDir()})); err != nil {
+			if _, err := session.Run(t.Context(), mapAndReduce(script{Mishap: readsNothing, Victim: 1, Padding: 4 << 20})); err != nil {
 				t.Error(err)
 			}
 		})

@@ -47,6 +47,10 @@ func sparkSubmit(jar string, settings engine.Settings) (*exec.Cmd, error) {
 	if mode, given := settings.Properties["spark.submit.deployMode"]; given && mode != "client" {
 		return nil, fmt.Errorf("spark.submit.deployMode cannot be %s: this process is the driver, so run it where the driver should be", mode)
 	}
+	return exec.Command(program, append(sparkArguments(settings), jar, "spark")...), nil
+}
+
+func sparkArguments(settings engine.Settings) []string {
 	args := []string{"--class", mainClass, "--name", settings.Name, "--deploy-mode", "client"}
 	// Some are needed before the JVM starts. It gets all of them later, where other users cannot see them.
 	for _, key := range slices.Sorted(maps.Keys(settings.Properties)) {
@@ -54,7 +58,7 @@ func sparkSubmit(jar string, settings engine.Settings) (*exec.Cmd, error) {
 			args = append(args, "--conf", property)
 		}
 	}
-	return exec.Command(program, append(args, jar, "spark")...), nil
+	return args
 }
 
 func hadoopJar(jar, name string) (*exec.Cmd, error) {

@@ -127,8 +127,11 @@ func (s script) write(task *engine.Task, e, sequence int) error {
 
 // suffer leaves a mark that is named after the process. The first attempt also leaves "first", with that name in it.
 func (s script) suffer() error {
-	if s.Mishap == "" {
+	switch s.Mishap {
+	case "", readsNothing:
 		return nil
+	case permanentError:
+		return &engine.Failure{Message: string(s.Mishap), Detail: []byte{0, 1, 0xff}, Permanent: true}
 	}
 	process := strconv.Itoa(os.Getpid())
 	mark := filepath.Join(s.Folder, "attempt-"+process)
@@ -137,8 +140,8 @@ func (s script) suffer() error {
 	}
 	first := os.Link(mark, filepath.Join(s.Folder, "first")) == nil
 	switch {
-	case s.Mishap == permanentError || s.Mishap == constantError:
-		return &engine.Failure{Message: string(s.Mishap), Detail: []byte{0, 1, 0xff}, Permanent: s.Mishap == permanentError}
+	case s.Mishap == constantError:
+		return errors.New(string(s.Mishap))
 	case s.Mishap == constantCrash:
 		panic("in the toy")
 	case first && s.Mishap == firstDies:
