@@ -104,10 +104,10 @@ func (s *estimator) derive(e *plan.Element, inputs []*estimate) *estimate {
 }
 
 func sampled(source *plan.Element, sample *tap.Sample) *estimate {
-	if sample == nil || !(sample.Records >= 0) {
+	if sample == nil || !(sample.Records >= 0 && sample.Records <= mostRecords) {
 		return nil
 	}
-	out := &estimate{records: min(sample.Records, mostRecords), unfiltered: min(sample.Records, mostRecords), fromTap: true}
+	out := &estimate{records: sample.Records, unfiltered: sample.Records, fromTap: true}
 	for position, f := range source.Fields {
 		out.columns = append(out.columns, sampledColumn(f.Type, sample, position))
 	}

@@ -27,7 +27,8 @@ type Grid struct {
 	// Patience is how long a planner may take before its part is given to another as well. The default is 3 seconds, and
 	// one more for every 4 million steps of the budget. It has no effect on the plan.
 	Patience time.Duration
-	// Warn, if set, is told of each planner that fails. It is called on one goroutine at a time.
+	// Warn, if set, is told of each planner that fails. One search calls it on one goroutine at a time, but
+	// registries search side by side.
 	Warn func(error)
 }
 
