@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weir/weir/internal/sortkey"
 	"github.com/weir/weir/op"
 	"github.com/weir/weir/tuple"
 )
@@ -40,8 +41,10 @@ type Reader struct {
 	// holding is true while the reader keeps the others waiting, because its last group goes on in the next cut.
 	holding bool
 	batch   op.GroupBatch
-	columns []*tuple.Column
-	starts  []int
+	// columns are those of a row, from its key on, and parts those that the key fills.
+	columns, parts []*tuple.Column
+	decoder        sortkey.Decoder
+	starts         []int
 	// previous is the key before the unread ones, and group the length of its group's.
 	previous []byte
 	group    int
@@ -52,8 +55,14 @@ type Reader struct {
 func (rs *Ranges) NewReader(ctx context.Context, batchSize int) *Reader {
 	order := rs.cutter.order
 	r := &Reader{ctx: ctx, ranges: rs, order: order, batchSize: batchSize, buffer: buffer{codec: order.newCodec()}}
-	r.batch.Batch, r.columns = order.Carried.NewBatch()
-	r.columns = append([]*tuple.Column{nil}, r.columns...)
+	r.batch.Batch, _ = order.Carried.NewBatch()
+	r.columns = append([]*tuple.Column{tuple.NewColumn(tuple.Bytes)}, r.batch.Pick(nil, order.stored.Positions)...)
+	for _, position := range order.Carried.Positions {
+		if part := order.partFor(position); part >= 0 {
+			r.parts = append(r.parts, make([]*tuple.Column, max(part+1-len(r.parts), 0))...)
+			r.parts[part] = r.batch.Columns[position]
+		}
+	}
 	return r
 }
 
@@ -127,18 +136,19 @@ func (r *Reader) Next() (op.GroupBatch, error) {
 	r.buffer.prefetch(entries)
 	r.batch.Len = len(entries)
 	r.buffer.codec.Decode(r.buffer.data, r.starts, r.columns)
+	keys := r.columns[0].Strings
+	r.decoder.Decode(keys, r.order.Parts, r.parts)
 	if r.order.Whole {
-		r.markGroups(entries)
+		r.markGroups(keys)
 	}
 	return r.batch, nil
 }
 
-func (r *Reader) markGroups(entries []entry) {
+func (r *Reader) markGroups(keys []string) {
 	b := &r.batch
 	b.Starts, b.Ties = tuple.Resize(b.Starts, b.Len), tuple.Resize(b.Ties, b.Len)
 	previous := tuple.View(r.previous)
-	for i, e := range entries {
-		key := r.buffer.key(e)
+	for i, key := range keys {
 		starts := r.fresh || !strings.HasPrefix(key, previous[:r.group])
 		if starts {
 			r.group, r.fresh = len(r.order.groupOf(key)), false

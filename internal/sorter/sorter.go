@@ -5,6 +5,7 @@
 package sorter
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,10 +26,17 @@ type Order struct {
 	Leading int64
 	// Carried are the fields that come out.
 	Carried rows.Shape
+	// stored are those of them that a row holds after its key, because the key cannot give them back.
+	stored rows.Shape
 }
 
 func (o *Order) newCodec() *rows.Codec {
-	return rows.NewCodec(append([]tuple.Type{tuple.Bytes}, o.Carried.Types()...))
+	return rows.NewCodec(append([]tuple.Type{tuple.Bytes}, o.stored.Types()...))
+}
+
+// partFor returns the part of the key that gives a field back, or -1.
+func (o *Order) partFor(position int) int {
+	return slices.IndexFunc(o.Parts, func(p sortkey.Part) bool { return p.Position == position && p.IsLossless() })
 }
 
 func (o *Order) groupOf(key string) string { return sortkey.Prefix(key, o.Parts[:o.Group]) }
@@ -44,6 +52,9 @@ type Sorter struct {
 
 // New returns a sorter with no records.
 func New(order Order, space *spill.Space) *Sorter {
+	order.stored = rows.Shape{Fields: order.Carried.Fields, Positions: slices.DeleteFunc(slices.Clone(order.Carried.Positions), func(position int) bool {
+		return order.partFor(position) >= 0
+	})}
 	return &Sorter{order: order, stores: spill.Stores{Space: space}}
 }
 
@@ -87,7 +98,7 @@ func (s *Sorter) NewWriter(memory int64) *Writer {
 // Add copies a batch's records.
 func (w *Writer) Add(b *tuple.Batch) error {
 	w.columns = append(w.columns[:0], w.keys.Encode(b))
-	for _, position := range w.sorter.order.Carried.Positions {
+	for _, position := range w.sorter.order.stored.Positions {
 		w.columns = append(w.columns, b.Columns[position])
 	}
 	if w.cutoff != "" {

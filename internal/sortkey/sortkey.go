@@ -56,11 +56,7 @@ func NewEncoder(parts []Part) *Encoder {
 func (e *Encoder) Encode(b *tuple.Batch) *tuple.Column {
 	e.makeRoom(b)
 	for _, part := range e.parts {
-		var flip uint64
-		if part.Descending {
-			flip = math.MaxUint64
-		}
-		e.encodePart(b.Columns[part.Position], flip)
+		e.encodePart(b.Columns[part.Position], part.flip())
 	}
 	e.keys.Reset(b.Len)
 	for row, start := range e.starts {
@@ -153,11 +149,7 @@ func Prefix(key string, parts []Part) string {
 			continue
 		}
 		if part.Type.Storage() == tuple.InStrings {
-			end := byte(0)
-			if part.Descending {
-				end = math.MaxUint8
-			}
-			at += strings.IndexByte(key[at:], end)
+			at += strings.IndexByte(key[at:], byte(part.flip()))
 		}
 		at += widths[part.Type.Storage()]
 	}

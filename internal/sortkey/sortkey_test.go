@@ -3,6 +3,7 @@ package sortkey_test
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,7 @@ func compare(c *tuple.Column, i, j int, descending bool) (order int) {
 func checkOrder(t *testing.T, b *tuple.Batch, parts []sortkey.Part) {
 	t.Helper()
 	keys := sortkey.NewEncoder(parts).Encode(b).Strings
+	checkDecoding(t, keys, parts)
 	for i := range keys {
 		for j := range keys {
 			first := compare(b.Columns[parts[0].Position], i, j, parts[0].Descending)
@@ -52,6 +54,19 @@ func checkOrder(t *testing.T, b *tuple.Batch, parts []sortkey.Part) {
 				t.Fatalf("by %v, %q and %q share a group: %v", parts, keys[i], keys[j], same)
 			}
 		}
+	}
+}
+
+// checkDecoding relies on the order: only equal values have equal keys.
+func checkDecoding(t *testing.T, keys []string, parts []sortkey.Part) {
+	t.Helper()
+	parts = slices.Clone(parts)
+	parts[0].Position, parts[1].Position = 0, 1
+	back := &tuple.Batch{Len: len(keys), Columns: tuple.NewColumns([]tuple.Type{parts[0].Type, parts[1].Type})}
+	new(sortkey.Decoder).Decode(keys, parts, []*tuple.Column{back.Columns[0]})
+	new(sortkey.Decoder).Decode(keys, parts, []*tuple.Column{nil, back.Columns[1]})
+	if again := sortkey.NewEncoder(parts).Encode(back).Strings; !slices.Equal(again, keys) {
+		t.Fatalf("by %v, %q came back as %q", parts, keys, again)
 	}
 }
 
