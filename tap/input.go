@@ -21,6 +21,8 @@ type fileInput struct {
 	files     []*file
 	described []scheme.File
 	replays   []*replay
+	// stopFetching is nil unless files are being fetched ahead.
+	stopFetching func()
 
 	keysMutex sync.Mutex
 	keys      []*keyField
@@ -46,7 +48,7 @@ func (in *fileInput) probe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in.keys = keys
+	in.keys, in.stopFetching = keys, prefetch(ctx, probed)
 	for _, f := range probed {
 		if f.Kind == store.Pipe {
 			r := newReplay(f, l.query.Temp)
@@ -118,5 +120,8 @@ func (in *fileInput) Close() error {
 		r.close()
 	}
 	in.replays = nil
+	if in.stopFetching != nil {
+		in.stopFetching()
+	}
 	return nil
 }

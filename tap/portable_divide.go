@@ -23,19 +23,12 @@ const (
 
 // weightOf is what reading a file costs, in bytes of a plain one. Opening it costs a part of a request.
 func (in *fileInput) weightOf(i int) int64 {
-	weight := in.files[i].Size - skipped(in.described[i])
-	if in.described[i].Seek == nil {
-		weight *= packedRatio
+	start, end := in.files[i].span.within(in.files[i].Size)
+	weight := end - start
+	if in.described[i].Seek == nil { // An archive is unpacked from its start.
+		weight = in.files[i].Size * packedRatio
 	}
 	return weight + in.described[i].ReadSize/8
-}
-
-// skipped is about how many bytes at a file's start an incremental source need not read.
-func skipped(f scheme.File) int64 {
-	if f.Range == nil || f.Seek == nil {
-		return 0
-	}
-	return min(f.Range.From.Offset, f.Size)
 }
 
 func (in *fileInput) Volume(context.Context) (bytes int64, portable bool, err error) {
@@ -66,10 +59,11 @@ func (in *fileInput) cut(size int64) (*cutting, error) {
 		if err != nil {
 			return nil, err
 		}
-		if from := skipped(in.described[i]); isPortable && s.ReadsPieces() && in.described[i].Seek != nil && f.Size-from-c.size/8 > c.room() {
-			c.addPieces(portable, from)
+		start, end := f.span.within(f.Size)
+		if weight := in.weightOf(i); isPortable && s.ReadsPieces() && in.described[i].Seek != nil && end-start-c.size/8 > c.room() {
+			c.addPieces(portable)
 		} else {
-			c.add(portable, in.weightOf(i))
+			c.add(portable, weight)
 		}
 	}
 	return c, nil
@@ -91,19 +85,19 @@ func (c *cutting) add(f portableFile, weight int64) {
 	last.files, last.weight = append(last.files, f), last.weight+weight
 }
 
-func (c *cutting) addPieces(f portableFile, from int64) {
+func (c *cutting) addPieces(f portableFile) {
 	var pieces []portableFile
-	for start := from; start < f.Info.Size; start = f.Piece.End {
+	first, last := f.Span.within(f.Info.Size)
+	for start := first; start < last; start = f.Piece.End {
 		end := start + c.room()
 		if c.size%storedBlock == 0 {
 			end = max((end+storedBlock/2)/storedBlock*storedBlock, start+storedBlock)
 		}
-		if f.Info.Size-end <= c.size/8 {
-			end = f.Info.Size
+		if last-end <= c.size/8 {
+			end = last
 		}
-		f.Piece = &scheme.Piece{Start: start, End: end}
-		if start == from {
-			f.Piece.Start = 0 // A scheme that cannot cut the file after all gives it to the piece that starts there.
+		if f.Piece = (&scheme.Piece{Start: start, End: end}); start == first {
+			f.Piece.Start = 0 // Text that must be decoded is all in the piece that starts the file.
 		}
 		pieces = append(pieces, f)
 		c.add(f, end-start)

@@ -86,6 +86,7 @@ func (t *FileTap) Resume(ctx context.Context, shared, part []byte) (Input, error
 	if err != nil {
 		return nil, err
 	}
+	in.stopFetching = prefetch(ctx, in.files)
 	return in, nil
 }
 
