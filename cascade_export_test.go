@@ -4,6 +4,7 @@ import "github.com/weir/weir/tap"
 
 // WrapSources puts a test's own tap in front of each source.
 func (f *Flow) WrapSources(wrap func(tap.Source) tap.Source) {
+	_ = f.Close()
 	for _, s := range f.sources {
 		s.tap = wrap(s.tap)
 	}
