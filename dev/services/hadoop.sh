@@ -57,6 +57,14 @@ start_hadoop() {
 	await test -e "$work/ready"
 }
 
+# Each container is a process group of its own.
+stop_service() {
+	local file
+	for file in "$work"/data/nm-local-dir/nmPrivate/*/*/*.pid; do
+		[[ ! -s $file ]] || kill -KILL -- "-$(<"$file")"
+	done
+}
+
 # secured passes its input on only inside "dev/with kerberos".
 secured() {
 	[[ -z ${WEIR_TEST_KEYTAB-} ]] || cat

@@ -9,9 +9,10 @@ install_service() {
 	fetch_jars "$services/hadoop/pom.xml" "$home/lib"
 	fetch_jars "$files/pom.xml" "$work/tez"
 	# Where both have a library, Hadoop's version counts.
-	local jar
+	local jar library
 	for jar in "$work"/tez/*.jar; do
-		compgen -G "$home/lib/$(basename "$jar" | sed -E 's/-[0-9].*//')-[0-9]*" >/dev/null || mv "$jar" "$home/lib"
+		library=${jar##*/}
+		compgen -G "$home/lib/${library%%-[0-9]*}-[0-9]*" >/dev/null || mv "$jar" "$home/lib"
 	done
 	compile_server
 }
