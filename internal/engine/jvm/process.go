@@ -34,9 +34,11 @@ type process struct {
 	// folder holds the jar and the worker.
 	folder string
 	// log is a file, so that the JVM can still write after the driver's death.
-	log    string
-	exited chan struct{}
-	conn   net.Conn
+	log string
+	// earlier is the size of what other sessions wrote to it.
+	earlier int64
+	exited  chan struct{}
+	conn    net.Conn
 }
 
 // start returns once the JVM has connected. After an error, nothing is left.
@@ -65,6 +67,7 @@ func start(ctx context.Context, settings engine.Settings, launch launcher) (_ *p
 		return nil, err
 	}
 	defer log.Close()
+	p.earlier, _ = log.Seek(0, io.SeekEnd) // A terminal has no end.
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -151,9 +154,12 @@ func (p *process) kill() {
 // ended returns the error for a JVM that has exited unasked, with its last words.
 func (p *process) ended() error {
 	const lastLines = 15
-	log, _ := os.ReadFile(p.log) // The error is of use without it.
+	var log []byte
+	if info, err := os.Stat(p.log); err == nil && info.Mode().IsRegular() {
+		log, _ = os.ReadFile(p.log) // The error is of use without it.
+	}
 	var lines []string
-	for line := range strings.Lines(string(log)) {
+	for line := range strings.Lines(string(log[min(p.earlier, int64(len(log))):])) {
 		if !strings.HasPrefix(line, "\t") && !strings.HasPrefix(line, "WARNING: ") && !strings.Contains(line, " INFO ") {
 			lines = append(lines, line)
 		}
