@@ -68,7 +68,7 @@ func planOf(t testing.TB, tails []*weir.Pipe, options ...weir.Option) *plan.Plan
 
 func TestFlowsOfOneJob(t *testing.T) {
 	byUser, onUser := counted(orders, "user", "n"), weir.On{By: []string{"user"}}
-	coGrouped := weir.On{By: []string{"user"}, Strategy: plan.CoGroup}
+	coGrouped, hashed := weir.On{By: onUser.By, Strategy: plan.CoGroup}, weir.On{By: onUser.By, Strategy: plan.Hash}
 	for name, c := range map[string]struct {
 		tails   []*weir.Pipe
 		options []weir.Option
@@ -79,6 +79,7 @@ func TestFlowsOfOneJob(t *testing.T) {
 		"a grouping split into two sinks":         {tails: []*weir.Pipe{byUser.Each(op.Where("n > 1")), byUser.Each(op.Where("n == 1"))}},
 		"two groupings joined on their key":       {[]*weir.Pipe{byUser.Join(counted(users, "user", "homes"), onUser)}, []weir.Option{usersSource(t)}},
 		"two groupings of one source, and joined": {tails: []*weir.Pipe{byUser.Join(orders.GroupBy("user").Every(op.Max("last", "product")), onUser)}},
+		"two groupings in a hash join":            {[]*weir.Pipe{byUser.Join(counted(users, "user", "homes"), hashed)}, []weir.Option{usersSource(t)}},
 		"one source grouped two ways":             {tails: []*weir.Pipe{byUser, counted(orders, "product", "n")}},
 	} {
 		t.Run(name, func(t *testing.T) {
