@@ -28,17 +28,19 @@ var (
 	}
 )
 
-// options reads a tap's mapping, which may have the options of any format.
 func (d direction) options(e entry) mapping {
 	e.label = "the " + d.noun + " " + e.label
+	return e.mapping()
+}
+
+// allowFileOptions refuses the keys that no format has.
+func (d direction) allowFileOptions(o mapping) {
 	keys := slices.Clone(d.common)
 	for _, f := range formats {
 		keys = append(keys, d.own(f)...)
 	}
 	slices.Sort(keys)
-	o := e.mapping()
 	o.allow("option of a "+d.noun, slices.Compact(keys)...)
-	return o
 }
 
 // files makes the tap. Without a format it chooses one by extension, which may have to wait until it is listed.

@@ -16,6 +16,10 @@ const anyStream = plan.AnyPipe
 
 func (b *builder) source(e entry) weir.Option {
 	o := reading.options(e)
+	if kind, registered := registeredKind(o); registered {
+		return weir.Source(e.key, registeredTap(reading, o, kind.Source, "path")).At(e.place())
+	}
+	reading.allowFileOptions(o)
 	var paths []string
 	for _, item := range o.need("path").items() {
 		paths = append(paths, item.text())
@@ -33,11 +37,18 @@ func (b *builder) source(e entry) weir.Option {
 
 func (b *builder) sink(e entry) weir.Option {
 	o := writing.options(e)
+	kind, registered := registeredKind(o)
+	if !registered {
+		writing.allowFileOptions(o)
+	}
 	name, at := e.key, e.value
 	if from := o.get("from"); from.given() {
 		name, at = from.name(), from
 	}
 	pipe, to := b.input(name, at), o.need("path").text()
+	if registered {
+		return weir.Sink(pipe, registeredTap(writing, o, kind.Sink, "path", "from")).At(e.place())
+	}
 	options := []tap.FileOption{tap.Partition(o.get("partition").words()...), tap.Mode(tap.WriteMode(o.get("mode").text()))}
 	if !compressesItself(o.get("format").text(), to) {
 		options = append(options, tap.Compression(o.get("compression").text()))
@@ -60,6 +71,9 @@ func (b *builder) trap(e entry) weir.Option {
 	e.label = "the trap " + e.label
 	o := e.options("path", "max")
 	limit := parsed(o.get("max"), "a number of records or a share, such as 100 or 2%", parseTrapLimit)
+	if _, registered := registeredKind(o); registered {
+		o.get("path").failf("a trap is a file of JSON Lines: give it the path of one")
+	}
 	return weir.Trap(e.key, tap.Files(o.need("path").text(), jsonl.Scheme()), limit).At(e.place())
 }
 
