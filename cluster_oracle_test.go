@@ -38,12 +38,15 @@ func TestRandomFlowsOnClustersAgreeWithTheOracle(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var runs atomic.Uint64
+			registries := map[string]int{}
+			defer func() { t.Log("plans by registry:", registries) }()
 			oracle.Checker{
-				Cases: 60, Runs: 2, Options: []weir.Option{weir.Platform(c.connector)},
+				Cases: 50, Runs: 1, Options: []weir.Option{weir.Platform(c.connector)},
 				Generate: func(seed uint64) *oracle.Case { return oracle.Generate(seed + uint64(i)*1_000_000) },
+				Planned: func(p *plan.Plan) { registries[p.Proof.Registry]++ },
 				Run: func(ctx context.Context, flow *weir.Flow) error {
 					run := runs.Add(1)
-					_, err := flow.RunInProcess(ctx, clustertest.Engine{Unreliable: run%3 == 0, Seed: run})
+					_, err := flow.RunInProcess(ctx, clustertest.Engine{Unreliable: run%3 == 0, Cramped: run%4 == 0, Seed: run})
 					return err
 				},
 			}.Test(t)

@@ -37,12 +37,18 @@ func (s spread) keysAmong(fields []int) []int {
 
 // hashedAlike returns the indexes of a join's keys by which both sides are hashed, in the same order, or nil.
 func hashedAlike(join plan.Join, left, right spread) []int {
-	keys := left.keysAmong(join.LeftKeys)
-	if len(keys) != len(right.hashed) {
+	if len(left.hashed) != len(right.hashed) {
 		return nil
 	}
-	for i, key := range keys {
-		if !slices.Contains(right.hashed[i], right.values[join.RightKeys[key]]) {
+	var keys []int
+	for i := range left.hashed {
+		// One field may be several keys, so the sides must be looked at together.
+		for key, field := range join.LeftKeys {
+			if len(keys) == i && slices.Contains(left.hashed[i], left.values[field]) && slices.Contains(right.hashed[i], right.values[join.RightKeys[key]]) {
+				keys = append(keys, key)
+			}
+		}
+		if len(keys) == i {
 			return nil
 		}
 	}

@@ -101,6 +101,15 @@ func crossings(g *plan.Graph, model stageModel) [][]plan.Edge {
 	return found
 }
 
+// carryCrossings calls carry until no crossing is left, as what it inserts can pin elements to an earlier stage.
+func carryCrossings(g *plan.Graph, model stageModel, carry func(crossed [][]plan.Edge)) (carried bool) {
+	for crossed := crossings(g, model); crossed != nil; crossed = crossings(g, model) {
+		carry(crossed)
+		carried = true
+	}
+	return carried
+}
+
 // delay moves elements that must share a stage to the last one that all of their consumers allow.
 func (s stages) delay(group []plan.ID) {
 	stage := s.of[group[0]]
@@ -118,7 +127,8 @@ func (s stages) delay(group []plan.ID) {
 			}
 		}
 	}
-	if len(allowed) > 0 {
+	// A job that stores records for some consumers may as well do so for all.
+	if len(allowed) > 0 && (s.model == dagStages || slices.Min(allowed) == slices.Max(allowed)) {
 		stage = slices.Min(allowed)
 	}
 	for _, id := range group {

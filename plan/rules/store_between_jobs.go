@@ -11,11 +11,11 @@ import (
 // read or computed twice.
 func StoreBetweenJobs(temporary plan.TemporaryScheme) plan.Rule {
 	return balancing("store-between-jobs", plan.Pattern{}, func(g *plan.Graph, _ *plan.Element) (bool, error) {
-		crossed := crossings(g, mapReduceStages)
-		for _, edges := range beforeNames(g, crossed) {
-			g.Insert(plan.Temporary{Scheme: temporary}, edges...)
-		}
-		return crossed != nil, nil
+		return carryCrossings(g, mapReduceStages, func(crossed [][]plan.Edge) {
+			for _, edges := range beforeNames(g, crossed) {
+				g.Insert(plan.Temporary{Scheme: temporary}, edges...)
+			}
+		}), nil
 	})
 }
 

@@ -25,6 +25,8 @@ type Engine struct {
 	// Unreliable kills attempts, runs two at once, and runs a task again after some have had its blocks.
 	Unreliable bool
 	Seed       uint64
+	// Cramped gives tasks so little memory that they spill all that they can.
+	Cramped bool
 	// OnJob, if set, sees each job before it runs. Its error fails the job.
 	OnJob func(engine.Job) error
 }
@@ -151,6 +153,9 @@ func (r *run) newAttempt(stage, index int) *attempt {
 	a := &attempt{of: r, patience: -1, task: &engine.Task{
 		Stage: stage, Index: index, Attempt: fmt.Sprint("a", r.attempts), Memory: 2 << 30, Cores: 1, Payload: r.job.Payload,
 	}}
+	if r.Cramped {
+		a.task.Memory = 0
+	}
 	if at := index - r.job.Stages[stage].Partitions; at >= 0 {
 		a.task.Split = r.job.Stages[stage].Splits[at].Data
 	}
