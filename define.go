@@ -38,6 +38,9 @@ func Define(name string, build func(Params) ([]Option, error)) *Definition {
 	return d
 }
 
+// Name returns the name that the flow was defined with.
+func (d *Definition) Name() string { return d.name }
+
 // Bind is [Bind] for the builder's options, and then some settings. Taps, rules and a connector that plans in its own
 // way must come from the builder, as workers need them too.
 func (d *Definition) Bind(params Params, settings ...Option) (*Flow, error) {
