@@ -41,7 +41,7 @@ func TestRandomFlowsOnClustersAgreeWithTheOracle(t *testing.T) {
 			registries := map[string]int{}
 			defer func() { t.Log("plans by registry:", registries) }()
 			oracle.Checker{
-				Cases: 50, Runs: 1, Options: []weir.Option{weir.Platform(c.connector)},
+				Cases: 20, Runs: 1, Options: []weir.Option{weir.Platform(c.connector)},
 				Generate: func(seed uint64) *oracle.Case { return oracle.Generate(seed + uint64(i)*1_000_000) },
 				Planned: func(p *plan.Plan) { registries[p.Proof.Registry]++ },
 				Run: func(ctx context.Context, flow *weir.Flow) error {

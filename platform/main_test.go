@@ -19,6 +19,9 @@ import (
 // TestMain makes this binary its own worker.
 func TestMain(m *testing.M) {
 	weir.ServeIfWorker()
+	if described := os.Getenv(doomedVariable); described != "" {
+		driveUntilKilled(described)
+	}
 	m.Run()
 	for _, s := range opened {
 		if err := s.Close(); err != nil {

@@ -2,7 +2,7 @@
 # HDFS and YARN with one node, for MapReduce. Inside "dev/with kerberos", they are secured by it.
 # shellcheck source=/dev/null
 source "$services/lib/jvm.sh"
-installed_from=("$services"/hadoop/* "$services/lib/loopback.c")
+installed_from=("$services"/hadoop/*)
 task_class=org/apache/hadoop/mapred/ReduceTask
 
 install_service() {
@@ -11,10 +11,11 @@ install_service() {
 }
 
 compile_server() {
-	need cc
 	choose_jdk
 	install -D "$services/hadoop/hadoop" "$home/bin/hadoop"
-	cc -shared -fPIC -o "$home/loopback.so" "$services/lib/loopback.c"
+	"$JAVA_HOME/bin/javac" -d "$work/agent" "$services/hadoop/Loopback.java"
+	printf '%s\n' 'Premain-Class: Loopback' 'Can-Redefine-Classes: true' >"$work/manifest"
+	"$JAVA_HOME/bin/jar" --create --file "$home/loopback.jar" --manifest "$work/manifest" -C "$work/agent" .
 	"$JAVA_HOME/bin/javac" -proc:none -cp "$home/lib/*" -d "$home/server" "$services/hadoop/Cluster.java"
 	# The daemons need folders for their web pages, which Maven does not have.
 	mkdir -p "$home"/server/webapps/{hdfs,datanode,static}
@@ -38,6 +39,9 @@ start_hadoop() {
 	local ports
 	read -ra ports <<<"$(free_ports 5)"
 	prepare_jvms "$home/lib/*" "$task_class"
+	# shellcheck disable=SC2016 # It is a nested class.
+	"$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -cp "$home/loopback.jar" 'Loopback$Patch' "$work/Net.class"
+	jvm_options+=" -javaagent:$home/loopback.jar=$work/Net.class"
 	jvm_options+=" --add-opens=java.base/java.lang=ALL-UNNAMED ${KRB5_CONFIG:+-Djava.security.krb5.conf=$KRB5_CONFIG}"
 	# shellcheck disable=SC2016 # A container's own script expands it.
 	container_options="$jvm_options -cp $home/lib/*:"'$CLASSPATH'
@@ -52,7 +56,7 @@ start_hadoop() {
 	configure_mapreduce
 
 	# shellcheck disable=SC2086 # The options are words.
-	serve env LD_PRELOAD="$home/loopback.so" "$JAVA_HOME/bin/java" $jvm_options -Xmx1g -Djava.io.tmpdir="$work" \
+	serve "$JAVA_HOME/bin/java" $jvm_options -Xmx1g -Djava.io.tmpdir="$work" \
 		-cp "$home/lib/*:$HADOOP_CONF_DIR:$home/server" Cluster "$work/ready"
 	await test -e "$work/ready"
 }
@@ -136,7 +140,7 @@ configure_yarn() {
 		yarn.nodemanager.localizer.cache.target-size-mb 500
 		yarn.nodemanager.localizer.cache.cleanup.interval-ms 60000
 		yarn.nodemanager.disk-health-checker.enable false
-		yarn.nodemanager.env-whitelist JAVA_HOME,HADOOP_CONF_DIR,PATH,LANG,LD_PRELOAD
+		yarn.nodemanager.env-whitelist JAVA_HOME,HADOOP_CONF_DIR,PATH,LANG
 		yarn.nodemanager.aux-services mapreduce_shuffle
 		yarn.nodemanager.aux-services.mapreduce_shuffle.class org.apache.hadoop.mapred.ShuffleHandler
 		$(secured <<-SECURED

@@ -1,5 +1,5 @@
 // Package cluster runs a plan on an engine. The driver's side divides the inputs, submits jobs and adopts what the chosen
-// attempts wrote. The worker's side runs one task. docs/cluster-design.md explains both.
+// attempts wrote. The worker's side runs one task. docs/clusters.md explains both.
 package cluster
 
 import (
@@ -94,7 +94,9 @@ type outlet struct {
 // report is what an attempt has done.
 type report struct {
 	exec.Report
-	Figures  map[plan.ID]exec.Figures
+	Figures map[plan.ID]exec.Figures
+	// Bytes are those that it read of the sources, as they are stored.
+	Bytes    int64
 	Receipts map[outlet][]byte
 	Spooled  map[outlet][]store.Info
 	Samples  map[plan.ID]sample

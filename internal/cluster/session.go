@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"runtime"
@@ -41,7 +42,7 @@ type Session struct {
 	Memory int64
 	// Workers is how many goroutines the driver may use for a survey.
 	Workers int
-	// OnJob is told the cluster's id of each job, once.
+	// OnJob is told the cluster's id of each job.
 	OnJob func(id string)
 
 	mutex  sync.Mutex
@@ -70,6 +71,7 @@ func (s *Session) connect(ctx context.Context) (engine.Session, error) {
 	opened, err := s.Open(ctx, settings)
 	if err == nil {
 		s.opened = opened
+		slog.DebugContext(ctx, "connected to the cluster", "flow", s.Name, "slots", opened.Slots())
 	}
 	return opened, err
 }
@@ -145,7 +147,7 @@ func (s *Session) number(name string, least, otherwise int64) (int64, error) {
 }
 
 // submit runs a job, and returns its reports. A task's error comes back as that task had it.
-func (s *Session) submit(ctx context.Context, job engine.Job, told payload) ([][][]byte, *failure, error) {
+func (s *Session) submit(ctx context.Context, job engine.Job, told payload) (engine.Reports, *failure, error) {
 	cluster, err := s.connect(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -154,26 +156,21 @@ func (s *Session) submit(ctx context.Context, job engine.Job, told payload) ([][
 	s.jobs++
 	told.Job, told.Memory = s.jobs, s.Memory
 	s.mutex.Unlock()
-	announced, onProgress := false, job.Progress
-	announce := func(id string) {
-		if id != "" && !announced {
-			announced = true
-			s.OnJob(id)
-		}
+	job.Payload, job.OnStart = pack.Bytes(told), func(id, url string) {
+		slog.DebugContext(ctx, "the cluster has started a job", "job", job.Name, "id", id, "page", url)
+		s.OnJob(id)
 	}
-	job.Payload, job.Progress = pack.Bytes(told), func(p engine.Progress) {
-		if announce(p.ID); onProgress != nil {
-			onProgress(p)
-		}
+	for _, stage := range job.Stages {
+		slog.DebugContext(ctx, "submitting a stage", "job", job.Name, "stage", stage.Name, "tasks", stage.Tasks())
 	}
-	result, err := cluster.Run(ctx, job)
-	announce(result.ID)
+	reports, err := cluster.Run(ctx, job)
+	slog.DebugContext(ctx, "a job has ended", "job", job.Name, "succeeded", err == nil)
 	failed, isTasks := errors.AsType[*engine.Failure](err)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, nil, context.Cause(ctx)
 	case !isTasks:
-		return result.Reports, nil, err
+		return reports, nil, err
 	}
 	detail, _ := pack.Value[failure](failed.Detail)
 	if detail.Refusal != nil {

@@ -56,19 +56,13 @@ func (d *driver) runStep(ctx context.Context, step int) error {
 	if err != nil {
 		return err
 	}
-	ends := make([]func(error), len(s.nodes))
-	for i := range ends {
-		ends[i] = d.job.Monitor.StartNode(step, i)
-	}
+	progress := s.follow()
 	reports, err := s.submit(ctx)
-	for _, end := range ends {
-		end(err)
-	}
+	progress.end(err)
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	for _, r := range reports {
 		d.own.Add(r.Report)
-		d.job.Monitor.Add(r.Figures)
 		for to, receipt := range r.Receipts {
 			d.receipts[to] = append(d.receipts[to], receipt)
 		}

@@ -118,7 +118,7 @@ func (t *task) entry(input plan.Input) (exec.Entry, error) {
 	}
 	entry := exec.Entry{Original: !described.Spooled, Repeated: input.Accumulated && t.attempt.Index > 0}
 	if len(parts) > 0 {
-		entry.Input = resumed{t, e, parts}
+		entry.Input = resumed{t, e, parts, entry.Repeated}
 	}
 	return entry, nil
 }
@@ -134,6 +134,8 @@ type resumed struct {
 	*task
 	element *plan.Element
 	parts   [][]byte
+	// repeated is true if another task accounts for them.
+	repeated bool
 }
 
 func (r resumed) Splits(ctx context.Context, request scheme.Request) (scheme.Splits, error) {
@@ -161,6 +163,14 @@ func (r resumed) open(ctx context.Context, part []byte) (exec.Input, error) {
 		return nil, err
 	}
 	r.cleanUps = append(r.cleanUps, input.Close)
+	if metered, is := input.(tap.Metered); is && !r.repeated {
+		meter := metered.Meter()
+		r.finishers = append(r.finishers, func() error {
+			read, _ := meter()
+			r.report.Bytes += read
+			return nil
+		})
+	}
 	if !slices.Equal(input.Fields(), e.Fields) {
 		return nil, fmt.Errorf("the source %q has the fields %s in a worker, but %s in the driver", e.Pipe, input.Fields(), e.Fields)
 	}

@@ -33,8 +33,7 @@ type Session interface {
 	// Slots estimates how many tasks the cluster runs at once. It is at least 1.
 	Slots() int
 	// Run runs a job to its end, or kills it when the context ends. Calls may overlap.
-	// The result has the job's ID even after a failure, if it got one.
-	Run(ctx context.Context, job Job) (Result, error)
+	Run(ctx context.Context, job Job) (Reports, error)
 	// Close kills the jobs that still run, and removes what the session put on the cluster.
 	Close() error
 }
@@ -55,8 +54,10 @@ type Job struct {
 	Stages  []Stage
 	// Edges are known by their index. A task gets the blocks of its edges in this order.
 	Edges []Edge
-	// Progress, if set, is called from time to time by the goroutine that called Run.
-	Progress func(Progress)
+	// OnStart and OnReport, if set, are called by the goroutine that called Run. The id and the URL, which may be empty,
+	// are the job's, as the cluster names and shows it. A task that runs again reports again.
+	OnStart  func(id, url string)
+	OnReport func(stage, index int, report []byte)
 }
 
 // Stage has a task for each partition, and then one for each split. It has at least one.
@@ -85,20 +86,8 @@ type Edge struct {
 	Broadcast bool
 }
 
-// Progress is how far a job has come. Its counters are those of the tasks that are done.
-type Progress struct {
-	// ID and URL are the job's, as the cluster names and shows it. URL may be empty.
-	ID, URL     string
-	Done, Tasks int
-	Counters    map[string]int64
-}
-
-// Result is what a job leaves.
-type Result struct {
-	ID string
-	// Reports has, for each stage and each of its tasks, what one successful attempt returned.
-	Reports [][][]byte
-}
+// Reports has, for each stage and each of its tasks, what one successful attempt returned.
+type Reports [][][]byte
 
 // Failure is a worker's error. A job that it ends returns it, perhaps wrapped.
 type Failure struct {

@@ -68,12 +68,12 @@ func (s *session) check(job engine.Job) error {
 	return job.Check()
 }
 
-func (s *session) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
+func (s *session) Run(ctx context.Context, job engine.Job) (engine.Reports, error) {
 	number := s.jobs.Add(1)
-	result := engine.Result{ID: fmt.Sprint("in-process-", number)}
 	if err := s.check(job); err != nil {
-		return result, err
+		return nil, err
 	}
+	job.OnStart(fmt.Sprint("in-process-", number), "")
 	r := &run{session: s, job: job, random: rand.New(rand.NewPCG(s.Seed, number)), chosen: make([][]*attempt, len(job.Stages))}
 	for stage := range job.Stages {
 		for index := range job.Stages[stage].Tasks() {
@@ -82,16 +82,17 @@ func (s *session) Run(ctx context.Context, job engine.Job) (engine.Result, error
 				err = r.loseOutput(ctx, r.random.IntN(stage))
 			}
 			if err != nil {
-				return result, err
+				return nil, err
 			}
 		}
 	}
+	var result engine.Reports
 	for _, attempts := range r.chosen {
 		var reports [][]byte
 		for _, a := range attempts {
 			reports = append(reports, a.report)
 		}
-		result.Reports = append(result.Reports, reports)
+		result = append(result, reports)
 	}
 	return result, nil
 }
@@ -128,6 +129,9 @@ func (r *run) task(ctx context.Context, stage, index int) (*attempt, error) {
 	}
 	running.Wait()
 	winner := rivals[r.random.IntN(len(rivals))]
+	if winner.err == nil && r.job.OnReport != nil {
+		r.job.OnReport(stage, index, winner.report)
+	}
 	return winner, winner.err
 }
 

@@ -40,15 +40,14 @@ type written struct {
 func (*processes) Slots() int   { return 2 }
 func (*processes) Close() error { return nil }
 
-func (p *processes) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
+func (p *processes) Run(ctx context.Context, job engine.Job) (engine.Reports, error) {
 	if err := job.Check(); err != nil {
-		return engine.Result{}, err
+		return nil, err
 	}
-	result := engine.Result{ID: fmt.Sprint("processes-", p.jobs.Add(1)), Reports: make([][][]byte, len(job.Stages))}
-	progress := engine.Progress{ID: result.ID, Counters: map[string]int64{}}
-	for _, stage := range job.Stages {
-		progress.Tasks += stage.Tasks()
+	if job.OnStart != nil {
+		job.OnStart(fmt.Sprint("processes-", p.jobs.Add(1)), "")
 	}
+	reports := make(engine.Reports, len(job.Stages))
 	outcomes := make([][]outcome, len(job.Stages))
 	for s, stage := range job.Stages {
 		outcomes[s] = make([]outcome, stage.Tasks())
@@ -66,25 +65,20 @@ func (p *processes) Run(ctx context.Context, job engine.Job) (engine.Result, err
 			})
 		}
 		if err := group.Wait(); err != nil {
-			return engine.Result{ID: result.ID}, cmp.Or(context.Cause(ctx), err)
+			return nil, cmp.Or(context.Cause(ctx), err)
 		}
-		for _, o := range outcomes[s] {
-			result.Reports[s] = append(result.Reports[s], o.report)
-			for name, n := range o.counters {
-				progress.Counters[name] += n
+		for index, o := range outcomes[s] {
+			if reports[s] = append(reports[s], o.report); job.OnReport != nil {
+				job.OnReport(s, index, o.report)
 			}
 		}
-		if progress.Done += stage.Tasks(); job.Progress != nil {
-			job.Progress(progress)
-		}
 	}
-	return result, nil
+	return reports, nil
 }
 
 type outcome struct {
-	blocks   []written
-	report   []byte
-	counters map[string]int64
+	blocks []written
+	report []byte
 }
 
 func (p *processes) attempt(ctx context.Context, job engine.Job, stage, index, attempt int, earlier [][]outcome) (outcome, error) {
@@ -141,9 +135,6 @@ func collect(out *bufio.Reader) (o outcome, err error) {
 		case wire.Block:
 			edge, partition := fields.Int(), fields.Int()
 			o.blocks = append(o.blocks, written{edge, partition, fields.Rest})
-		case wire.Heartbeat:
-			fields.Int()
-			o.counters = fields.LongMap()
 		case wire.Report:
 			o.report = fields.Rest
 			return o, nil

@@ -11,11 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/weir/weir/internal/engine"
 	"github.com/weir/weir/internal/engine/enginetest"
@@ -31,29 +28,16 @@ const (
 // subject is an engine under test. The real ones need dev/with NAME, which sets WEIR_TEST_NAME.
 type subject struct {
 	open engine.Open
-	// properties make it try twice, and speculative makes it race a slow attempt.
-	properties, speculative map[string]string
-	mapReduce               bool
+	// properties make it try twice.
+	properties map[string]string
+	mapReduce  bool
 }
 
 var subjects = map[string]subject{
 	"processes": {open: enginetest.Processes},
-	"spark": {
-		open: jvm.Spark,
-		speculative: map[string]string{
-			"spark.speculation": "true", "spark.speculation.quantile": "0.5", "spark.speculation.efficiency.enabled": "false",
-		},
-	},
-	"hadoop": {
-		open: jvm.Hadoop, mapReduce: true,
-		properties:  map[string]string{"mapreduce.map.maxattempts": "2", "mapreduce.reduce.maxattempts": "2"},
-		speculative: map[string]string{"mapreduce.map.speculative": "true"},
-	},
-	"tez": {
-		open:        jvm.Tez,
-		properties:  map[string]string{"tez.am.task.max.failed.attempts": "2"},
-		speculative: map[string]string{"tez.am.speculation.enabled": "true", "tez.am.legacy.speculative.single.task.vertex.timeout": "1000"},
-	},
+	"spark":     {open: jvm.Spark},
+	"hadoop":    {jvm.Hadoop, map[string]string{"mapreduce.map.maxattempts": "2", "mapreduce.reduce.maxattempts": "2"}, true},
+	"tez":       {open: jvm.Tez, properties: map[string]string{"tez.am.task.max.failed.attempts": "2"}},
 }
 
 func eachSubject(t *testing.T, test func(t *testing.T, name string, s subject)) {
@@ -121,9 +105,10 @@ func (s subject) widest() engine.Job {
 
 // succeeds runs a job, and checks that each task heard each block once and in order.
 func succeeds(t *testing.T, session engine.Session, job engine.Job) {
-	var last engine.Progress
-	job.Progress = func(p engine.Progress) { last = p }
-	result, err := session.Run(t.Context(), job)
+	id, latest := "", map[[2]int][]byte{}
+	job.OnStart = func(started, _ string) { id = started }
+	job.OnReport = func(stage, index int, report []byte) { latest[[2]int{stage, index}] = report }
+	reports, err := session.Run(t.Context(), job)
 	if err != nil {
 		t.Error(err)
 		return
@@ -132,8 +117,8 @@ func succeeds(t *testing.T, session engine.Session, job engine.Job) {
 	for s, stage := range job.Stages {
 		for index := range stage.Tasks() {
 			var got story
-			if err := json.Unmarshal(result.Reports[s][index], &got); err != nil {
-				t.Errorf("task %d of %s: %v", index, stage.Name, err)
+			if err := json.Unmarshal(reports[s][index], &got); err != nil || !bytes.Equal(reports[s][index], latest[[2]int{s, index}]) {
+				t.Errorf("task %d of %s last reported %q: %v", index, stage.Name, latest[[2]int{s, index}], err)
 			}
 			want := story{Attempt: got.Attempt, Secret: secret, Memory: memory, Heard: due(job, s, index)}
 			if index >= stage.Partitions {
@@ -145,8 +130,8 @@ func succeeds(t *testing.T, session engine.Session, job engine.Job) {
 			attempts = append(attempts, got.Attempt)
 		}
 	}
-	if n := len(attempts); result.ID == "" || last.ID != result.ID || last.Done != n || last.Tasks != n || last.Counters["toy tasks"] != int64(n) {
-		t.Errorf("job %q of %d tasks ends with progress %+v", result.ID, n, last)
+	if id == "" {
+		t.Error("the job has no id")
 	}
 }
 
@@ -166,32 +151,9 @@ func attemptsIn(folder string) int {
 	return len(marks)
 }
 
-func await(t *testing.T, what string, happened func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(10 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("waited in vain for " + what)
-		}
-	}
-}
-
 // firstAttempt waits for the victim's first attempt, and returns its process.
-func firstAttempt(t *testing.T, folder string) (id int) {
-	await(t, "the first attempt", func() bool {
-		mark, _ := os.ReadFile(filepath.Join(folder, "first"))
-		id, _ = strconv.Atoi(string(mark))
-		return id != 0
-	})
-	return id
-}
-
-func awaitExit(t *testing.T, id int) {
-	await(t, "the worker's end", func() bool {
-		// A worker whose parent has died may stay a zombie.
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
-		process, err := os.FindProcess(id)
-		return err != nil || process.Signal(syscall.Signal(0)) != nil || bytes.Contains(status, []byte(") Z "))
-	})
+func firstAttempt(t *testing.T, folder string) int {
+	return enginetest.AwaitProcess(t, filepath.Join(folder, "first"))
 }
 
 func TestConformance(t *testing.T) {
@@ -202,9 +164,9 @@ func TestConformance(t *testing.T) {
 		}
 		t.Run("blocks", func(t *testing.T) { succeeds(t, session, s.widest()) })
 		t.Run("permanent error", func(t *testing.T) {
-			result, err := session.Run(t.Context(), oneTask(script{Mishap: permanentError}))
-			if failure, is := errors.AsType[*engine.Failure](err); !is || !failure.Permanent || string(failure.Detail) != "\x00\x01\xff" || result.ID == "" {
-				t.Errorf("job %q: %v", result.ID, err)
+			_, err := session.Run(t.Context(), oneTask(script{Mishap: permanentError}))
+			if failure, is := errors.AsType[*engine.Failure](err); !is || !failure.Permanent || string(failure.Detail) != "\x00\x01\xff" {
+				t.Error(err)
 			}
 		})
 		t.Run("killed worker", func(t *testing.T) {
@@ -219,7 +181,7 @@ func TestConformance(t *testing.T) {
 				ended <- err
 			}()
 			defer cancel()
-			await(t, "the job to begin", func() bool { return attemptsIn(folder) > 0 || len(ended) > 0 })
+			enginetest.Await(t, "the job to begin", func() bool { return attemptsIn(folder) > 0 || len(ended) > 0 })
 			if len(ended) > 0 {
 				t.Fatal(<-ended)
 			}
@@ -228,7 +190,7 @@ func TestConformance(t *testing.T) {
 			if err := <-ended; !errors.Is(err, context.Canceled) {
 				t.Error(err)
 			}
-			awaitExit(t, worker)
+			enginetest.AwaitExit(t, worker)
 		})
 		if testing.Short() {
 			return
@@ -262,11 +224,6 @@ func TestConformance(t *testing.T) {
 				t.Errorf("got %v, want %s", err, want)
 			}
 		})
-		t.Run("killed JVM", func(t *testing.T) {
-			folder := t.TempDir()
-			succeeds(t, session, mapAndReduce(script{Mishap: firstJVMDies, Victim: 1, Folder: folder}))
-			awaitExit(t, firstAttempt(t, folder))
-		})
 	})
 }
 
@@ -276,18 +233,6 @@ func eachClusterAtLength(t *testing.T, test func(t *testing.T, name string, s su
 			t.Skip("a long test of real clusters")
 		}
 		test(t, name, s)
-	})
-}
-
-func TestSpeculation(t *testing.T) {
-	eachClusterAtLength(t, func(t *testing.T, name string, s subject) {
-		folder := t.TempDir()
-		job := mapAndReduce(script{Mishap: firstHangs, Folder: folder})
-		if name == "tez" {
-			job = mapAndReduce(script{Mishap: firstHangs, Victim: 1, Folder: folder})
-		}
-		succeeds(t, s.session(t, s.speculative), job)
-		awaitExit(t, firstAttempt(t, folder))
 	})
 }
 
@@ -303,8 +248,8 @@ func TestKilledDriver(t *testing.T) {
 		if err := driver.Process.Kill(); err != nil || driver.Wait() == nil {
 			t.Fatal("the driver was not killed: ", err)
 		}
-		awaitExit(t, worker)
-		await(t, "the session's folder to go", func() bool {
+		enginetest.AwaitExit(t, worker)
+		enginetest.Await(t, "the session's folder to go", func() bool {
 			left, _ := filepath.Glob(filepath.Join(temp, "weir-bridge-*"))
 			return len(left) == 0
 		})

@@ -2,7 +2,7 @@ package jvm
 
 import (
 	"errors"
-	"maps"
+	"slices"
 
 	"github.com/weir/weir/internal/engine"
 	"github.com/weir/weir/internal/engine/wire"
@@ -45,64 +45,47 @@ func decodeFailed(fields *wire.Fields) error {
 
 // tally follows a job by the JVM's answers.
 type tally struct {
-	show     func(engine.Progress)
-	progress engine.Progress
-	reports  [][][]byte
-	// counters are those of each task that has reported, by stage and index.
-	counters map[[2]int]map[string]int64
+	job     engine.Job
+	reports engine.Reports
 }
 
 func newTally(job engine.Job) *tally {
-	t := &tally{show: job.Progress, progress: engine.Progress{Counters: map[string]int64{}}, counters: map[[2]int]map[string]int64{}}
+	t := &tally{job: job}
 	for _, stage := range job.Stages {
 		t.reports = append(t.reports, make([][]byte, stage.Tasks()))
-		t.progress.Tasks += stage.Tasks()
 	}
 	return t
 }
 
 // take reports whether the job has succeeded.
 func (t *tally) take(a answer) (bool, error) {
-	fields := &a.fields
-	switch a.kind {
+	switch fields := &a.fields; a.kind {
 	case wire.Started:
-		t.progress.ID, t.progress.URL = fields.Text(), fields.Text()
-	case wire.Reported:
-		if err := t.reported(fields); err != nil {
-			return false, err
+		if id, url := fields.Text(), fields.Text(); fields.Err == nil && t.job.OnStart != nil {
+			t.job.OnStart(id, url)
 		}
+		return false, fields.Err
+	case wire.Reported:
+		return false, t.reported(fields)
 	case wire.Done:
-		if t.progress.Done < t.progress.Tasks {
+		if slices.ContainsFunc(slices.Concat(t.reports...), func(report []byte) bool { return report == nil }) {
 			return false, errors.New("the cluster says that the job is done, but not every task has reported")
 		}
 		return true, nil
 	case wire.Failed:
 		return false, decodeFailed(fields)
-	default:
-		return false, wire.ErrDamaged
 	}
-	if fields.Err == nil && t.show != nil {
-		progress := t.progress
-		progress.Counters = maps.Clone(progress.Counters)
-		t.show(progress)
-	}
-	return false, fields.Err
+	return false, wire.ErrDamaged
 }
 
 // reported lets a task that ran again replace what it told before, as its blocks replace the lost ones.
 func (t *tally) reported(fields *wire.Fields) error {
-	stage, index, _, counters, report := fields.Int(), fields.Int(), fields.Int(), fields.LongMap(), fields.Bytes()
+	stage, index, report := fields.Int(), fields.Int(), fields.Bytes()
 	if fields.Err != nil || stage < 0 || stage >= len(t.reports) || index < 0 || index >= len(t.reports[stage]) {
 		return wire.ErrDamaged
 	}
-	task := [2]int{stage, index}
-	for name, n := range t.counters[task] {
-		t.progress.Counters[name] -= n
+	if t.reports[stage][index] = report; t.job.OnReport != nil {
+		t.job.OnReport(stage, index, report)
 	}
-	for name, n := range counters {
-		t.progress.Counters[name] += n
-	}
-	t.reports[stage][index], t.counters[task] = report, counters
-	t.progress.Done = len(t.counters)
 	return nil
 }

@@ -9,21 +9,19 @@ import (
 	"github.com/weir/weir/internal/engine/wire"
 )
 
-func reported(index int, rows int64, report string) wire.Body {
-	return wire.Body{}.Int(0).Int(index).Int(1e6).LongMap(map[string]int64{"rows": rows}).Text(report)
-}
+func reported(index int, report string) wire.Body { return wire.Body{}.Int(0).Int(index).Text(report) }
 
 var twoTasks = engine.Job{Stages: []engine.Stage{{Partitions: 2}}}
 
 func TestATaskThatRunsAgainCountsOnce(t *testing.T) {
 	tally := newTally(twoTasks)
-	for _, body := range []wire.Body{reported(0, 5, "lost"), reported(0, 7, "again")} {
+	for _, body := range []wire.Body{reported(0, "lost"), reported(0, "again")} {
 		if _, err := tally.take(answer{wire.Reported, wire.Fields{Rest: body}}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if p := tally.progress; p.Done != 1 || p.Counters["rows"] != 7 || string(tally.reports[0][0]) != "again" {
-		t.Errorf("%+v, %q", p, tally.reports)
+	if string(tally.reports[0][0]) != "again" {
+		t.Errorf("%q", tally.reports)
 	}
 	if done, err := tally.take(answer{kind: wire.Done}); done || err == nil {
 		t.Error("a job succeeds without the report of a task")
@@ -33,8 +31,8 @@ func TestATaskThatRunsAgainCountsOnce(t *testing.T) {
 func FuzzAnswers(f *testing.F) {
 	var stream bytes.Buffer
 	_ = wire.Write(&stream, wire.Started, wire.Body{}.Text("id").Text("url"), nil)
-	_ = wire.Write(&stream, wire.Reported, reported(0, 1, "a"), nil)
-	_ = wire.Write(&stream, wire.Reported, reported(1, 1, ""), nil)
+	_ = wire.Write(&stream, wire.Reported, reported(0, "a"), nil)
+	_ = wire.Write(&stream, wire.Reported, reported(1, ""), nil)
 	_ = wire.Write(&stream, wire.Done, nil, nil)
 	f.Add(stream.Bytes())
 	f.Fuzz(func(t *testing.T, stream []byte) {

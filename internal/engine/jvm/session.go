@@ -80,14 +80,14 @@ func (s *session) Slots() int           { return s.slots }
 func (s *session) SharedFolder() string { return s.shared }
 func (s *session) Close() error         { return s.close() }
 
-func (s *session) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
+func (s *session) Run(ctx context.Context, job engine.Job) (engine.Reports, error) {
 	if err := cmp.Or(job.Check(), context.Cause(ctx)); err != nil {
-		return engine.Result{}, err
+		return nil, err
 	}
 	number, c := s.newCall()
 	defer s.endCall(number)
 	if err := s.send(wire.Run, encodeJob(number, job)); err != nil {
-		return engine.Result{}, err
+		return nil, err
 	}
 	t := newTally(job)
 	cancelled := ctx.Done()
@@ -96,18 +96,18 @@ func (s *session) Run(ctx context.Context, job engine.Job) (engine.Result, error
 		select {
 		case a := <-c.answers:
 			if over, err := t.take(a); err != nil {
-				return engine.Result{ID: t.progress.ID}, cmp.Or(context.Cause(ctx), err)
+				return nil, cmp.Or(context.Cause(ctx), err)
 			} else if over {
-				return engine.Result{ID: t.progress.ID, Reports: t.reports}, nil
+				return t.reports, nil
 			}
 		case <-cancelled:
 			// The answer comes once the cluster has been told.
 			_ = s.send(wire.Kill, wire.Body{}.Int(number))
 			cancelled, impatient = nil, time.After(patience)
 		case <-impatient:
-			return engine.Result{ID: t.progress.ID}, context.Cause(ctx)
+			return nil, context.Cause(ctx)
 		case <-s.broken:
-			return engine.Result{ID: t.progress.ID}, cmp.Or(context.Cause(ctx), s.reason)
+			return nil, cmp.Or(context.Cause(ctx), s.reason)
 		}
 	}
 }

@@ -48,7 +48,6 @@ const (
 	constantError  mishap = "constant error"
 	constantCrash  mishap = "constant crash"
 	firstDies      mishap = "the first attempt is killed"
-	firstJVMDies   mishap = "the first attempt's JVM is killed"
 	firstHangs     mishap = "the first attempt hangs"
 	readsNothing   mishap = "reads nothing"
 )
@@ -146,8 +145,6 @@ func (s script) suffer() error {
 		panic("in the toy")
 	case first && s.Mishap == firstDies:
 		return killAndWait(os.Getpid())
-	case first && s.Mishap == firstJVMDies:
-		return killAndWait(os.Getppid())
 	case first && s.Mishap == firstHangs:
 		time.Sleep(time.Hour)
 	}

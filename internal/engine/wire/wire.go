@@ -153,7 +153,6 @@ func (f *Fields) Bytes() []byte { return f.take(f.Int()) }
 func (f *Fields) Text() string  { return string(f.Bytes()) }
 
 func (f *Fields) TextMap() map[string]string { return takeMap(f, f.Text) }
-func (f *Fields) LongMap() map[string]int64  { return takeMap(f, f.Long) }
 
 func takeMap[V string | int64](f *Fields, value func() V) map[string]V {
 	m := map[string]V{}

@@ -17,7 +17,7 @@ func TestValuesSurviveAFrame(t *testing.T) {
 	}
 	kind, body, err := Read(&stream, make([]byte, 3))
 	f := Fields{Rest: body}
-	if err != nil || kind != Block || f.Int() != -7 || !f.Bool() || !maps.Equal(f.TextMap(), texts) || !maps.Equal(f.LongMap(), longs) ||
+	if err != nil || kind != Block || f.Int() != -7 || !f.Bool() || !maps.Equal(f.TextMap(), texts) || !maps.Equal(takeMap(&f, f.Long), longs) ||
 		f.Err != nil || !bytes.Equal(f.Rest, tail) {
 		t.Fatalf("kind %c: %v, %v", kind, err, f.Err)
 	}

@@ -29,7 +29,6 @@ public final class Worker implements AutoCloseable {
 
   private boolean greeted;
   private int sequence;
-  private byte[] heartbeat;
   private byte[] outcome;
   private volatile Throwable inputFailure;
   private volatile String lastWords = "";
@@ -134,12 +133,11 @@ public final class Worker implements AutoCloseable {
       byte[] body = Frame.readBytes(output, length);
       Frame.Fields fields = new Frame.Fields(body);
       if (kind == Frame.HEARTBEAT) {
-        heartbeat = body;
         attempt.heartbeat(fields.getInt() / 1e6f, fields.getMap(fields::getLong));
       } else if (kind == Frame.FAILURE) {
         throw new TaskFailure(task.stage, task.index, fields.getText(), body);
       } else if (kind == Frame.REPORT && awaitExit() == 0) {
-        outcome = new Frame.Body().putInt(task.stage).putInt(task.index).putRaw(heartbeat).putBytes(body).toBytes();
+        outcome = new Frame.Body().putInt(task.stage).putInt(task.index).putBytes(body).toBytes();
         return null;
       } else {
         throw new EOFException();
@@ -190,7 +188,7 @@ public final class Worker implements AutoCloseable {
     return new TaskFailure(task.stage, task.index, message, new byte[0]);
   }
 
-  /** Returns the worker's report and last counters, for {@link Job#reported}, once {@link #next} has returned null. */
+  /** Returns the worker's report, for {@link Job#reported}, once {@link #next} has returned null. */
   public byte[] outcome() {
     return outcome;
   }
