@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"platform"},
 	{"."},
 	{"flowfile", "weirtest", "internal/oracle"},
-	{"cli", "cmd", "bench", "examples"},
+	{"cli", "internal/glance", "internal/report", "cmd", "bench", "examples"},
 }
 
 func within(path, folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
@@ -52,7 +52,7 @@ func TestPackagesImportOnlyWhatTheyMay(t *testing.T) {
 	optional := map[string][]string{
 		"github.com/aws":        {"tap/s3", "cmd"},
 		"github.com/colinmarc":  {"tap/hdfs", "cmd"},
-		"github.com/parquet-go": {"scheme/parquet", "flowfile", "cli", "cmd", "examples"},
+		"github.com/parquet-go": {"scheme/parquet", "flowfile", "internal/glance", "internal/report", "cli", "cmd", "examples"},
 		"./internal/engine/jvm": {"platform/hadoop", "platform/spark", "platform/tez", "cli", "cmd", "examples"},
 	}
 	for path, linked := range dependencies(t) {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -43,10 +44,11 @@ func execute(ctx context.Context) (status int) {
 		Use:           "weir",
 		Short:         "weir runs batch data flows that are written in YAML",
 		Version:       version(),
+		Example:       "  weir init logs/        # write a first flow file for some data\n  weir head logs.yaml    # see what it gives\n  weir run logs.yaml",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), statusCommand(), explainCommand())
+	root.AddCommand(runCommand(), statusCommand(), explainCommand(), initCommand(), headCommand(), schemaCommand(), versionCommand())
 	root.AddCommand(proofCommands()...)
 
 	// Errors from before this are about the arguments.
@@ -56,7 +58,7 @@ func execute(ctx context.Context) (status int) {
 	if err == nil {
 		return exitDone
 	}
-	fmt.Fprintln(os.Stderr, "weir:", printableLines(message(err)))
+	fmt.Fprint(os.Stderr, "weir: ", complaint(err))
 	if !understood {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
 		return exitWrong
@@ -67,6 +69,14 @@ func execute(ctx context.Context) (status int) {
 	return exitFailed
 }
 
+// complaint is what the user is told of an error.
+func complaint(err error) string {
+	if _, isTally := errors.AsType[*cascadeError](err); isTally {
+		return printableLines(err.Error()) + "\n"
+	}
+	return printableLines(message(err)) + "\n" + excerpt(err)
+}
+
 // message starts a mistake in a flow with its FILE:LINE, whatever was under way when it was found.
 func message(err error) string {
 	if mistake, is := errors.AsType[*weir.FlowError](err); is && mistake.Place.File != "" {
@@ -75,6 +85,15 @@ func message(err error) string {
 		}
 	}
 	return err.Error()
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print weir's version", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return show(fmt.Sprintf("weir %s, built with %s for %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
+		},
+	}
 }
 
 func version() string {

@@ -19,12 +19,12 @@ import (
 
 type runner struct {
 	*flowFlags
-	planning             *planFlags
-	force, dryRun, quiet bool
-	workers, atOnce      int
-	memory, splitSize    int64
-	temp, statsFile      string
-	checkpoints          string
+	planning                *planFlags
+	force, dryRun, quiet    bool
+	workers, atOnce         int
+	memory, splitSize       int64
+	temp, statsFile         string
+	checkpoints, reportFile string
 }
 
 func runCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func runCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&r.force, "force", false, "run every flow, from its start, even if it is up to date")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "check the flows and say which would run, but write no output")
-	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print no summary")
+	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print no progress and no summary")
 	flags.Var(workersFlag(&r.workers), "workers", "process records on `N` threads (default: one for each core)")
 	flags.Var(workersFlag(&r.atOnce), "at-once", "run at most `N` flows side by side; they share the workers and memory (default 4)")
 	flags.Var(sizeFlag(&r.memory), "memory", "spill to disk beyond this `SIZE`, such as 256MB (default: half of the memory)")
@@ -50,6 +50,7 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&r.temp, "temp", "", "put spill files in this `FOLDER` (default: the system's)")
 	flags.StringVar(&r.checkpoints, "checkpoints", "", "store checkpoints in this `FOLDER` (default: beside each flow's first output)")
 	flags.StringVar(&r.statsFile, "stats", "", "write the run's figures to this `FILE` as JSON, also if it fails")
+	flags.StringVar(&r.reportFile, "report", "", "describe the run in this HTML `FILE`, also if it fails")
 	return command
 }
 
@@ -59,7 +60,7 @@ func (r *runner) run(ctx context.Context, paths []string) error {
 	cascade, err := r.bind(paths)
 	switch {
 	case err != nil:
-		stats.Flows = []weir.Stats{{Name: nameOfWrongFlow(paths, err), Status: weir.Failed, Err: err}}
+		stats.Status, stats.Flows = weir.Failed, []weir.Stats{{Name: nameOfWrongFlow(paths, err), Status: weir.Failed, Err: err}}
 	case r.dryRun:
 		stats.Flows, err = r.rehearse(ctx, cascade)
 	default:
@@ -67,6 +68,9 @@ func (r *runner) run(ctx context.Context, paths []string) error {
 	}
 	if r.statsFile != "" {
 		err = errors.Join(err, writeStats(r.statsFile, stats))
+	}
+	if r.reportFile != "" {
+		err = errors.Join(err, writeReport(ctx, r.reportFile, cascade, stats))
 	}
 	return err
 }
@@ -93,15 +97,20 @@ func nameOfWrongFlow(paths []string, err error) string {
 
 // runCascade reports on each of several flows as it ends. The failure of a flow that is alone is just the command's.
 func (r *runner) runCascade(ctx context.Context, cascade *weir.Cascade) (weir.CascadeStats, error) {
-	flows := cascade.Flows()
+	flows, shown := cascade.Flows(), newProgress(cascade)
 	cascade.Listeners = append(cascade.Listeners, weir.Listener{FlowEnded: func(stats weir.Stats) {
-		if stats.Status != weir.Failed {
-			fmt.Fprint(r.summaries(), summary(stats))
-		} else if err := failureOf(ctx, stats); err != nil && len(flows) > 1 {
-			fmt.Fprintf(os.Stderr, "weir: %s: %s\n", label.Printable(stats.Name), printableLines(message(err)))
+		if stats.Status != weir.Failed && !r.quiet {
+			fmt.Fprint(shown, summary(stats))
+		} else if err := failureOf(ctx, stats); stats.Status == weir.Failed && err != nil && len(flows) > 1 {
+			fmt.Fprintf(shown, "weir: %s: %s", label.Printable(stats.Name), complaint(err))
 		}
 	}})
+	stop := func() {}
+	if !r.quiet {
+		stop = shown.follow(cascade.Stats)
+	}
 	stats, _ := cascade.Run(ctx)
+	stop()
 	var failures []error
 	for i, flow := range stats.Flows {
 		if err := failureOf(ctx, flow); err != nil {

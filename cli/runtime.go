@@ -1,71 +1,15 @@
 package cli
 
-import (
-	"os"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
-	"sync"
+import "github.com/weir/weir/internal/memory"
 
-	"github.com/weir/weir/internal/memory"
-)
-
-const (
-	// overhead is what the runtime and the I/O buffers need beside a run's budget.
-	overhead = 24 << 20
-	// slack is the least garbage that is worth a collection.
-	slack = 64 << 20
-	// smallestHeap is the size below which the runtime takes a heap to be that size.
-	smallestHeap = 4 << 20
-)
+// overhead is what the runtime and the I/O buffers need beside a run's budget.
+const overhead = 24 << 20
 
 // tuneRuntime fits the garbage collector to a run with that budget, which is 0 for the default.
-// GOMEMLIMIT and GOGC have the last word.
 func tuneRuntime(budget int64) {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		limit := budget + budget/2
-		if budget == 0 {
-			limit = memory.Available() / 4 * 3
-		}
-		debug.SetMemoryLimit(limit + overhead)
+	limit := budget + budget/2
+	if budget == 0 {
+		limit = memory.Available() / 4 * 3
 	}
-	if os.Getenv("GOGC") == "" {
-		p := new(pacer)
-		p.collected(0)
-		memory.BeforeLarge(p.allow)
-	}
-}
-
-// pacer lets the heap grow by slack or double, whichever is more, not counting the engine's large arrays.
-// A collection slows all workers while it lasts, and most runs then need none.
-type pacer struct {
-	mu sync.Mutex
-	// live is the heap after the last collection. large counts the arrays since, and allowed is how many it has room for.
-	live, large, allowed uint64
-}
-
-func (p *pacer) collected(live uint64) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.live, p.large, p.allowed = live, 0, 0
-	p.apply()
-	runtime.AddCleanup(new(*byte), func(struct{}) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(sample)
-		p.collected(sample[0].Value.Uint64())
-	}, struct{}{})
-}
-
-func (p *pacer) allow(bytes int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	// Each change stops the world, so it allows a little ahead.
-	if p.large += uint64(bytes); p.large > p.allowed {
-		p.allowed = p.large + p.large/4
-		p.apply()
-	}
-}
-
-func (p *pacer) apply() {
-	debug.SetGCPercent(int(100 * (max(slack, p.live) + p.allowed) / max(p.live, smallestHeap)))
+	memory.TuneCollector(limit + overhead)
 }

@@ -73,7 +73,11 @@ func (f *File) Bind(params map[string]string, options ...weir.Option) (*weir.Flo
 }
 
 func (f *File) options(params map[string]string) ([]weir.Option, error) {
-	b := &builder{path: f.path, streams: map[string]*stream{}}
+	return f.build(params, nil)
+}
+
+func (f *File) build(params map[string]string, preview *Preview) ([]weir.Option, error) {
+	b := &builder{path: f.path, streams: map[string]*stream{}, preview: preview}
 	own := b.flow(value{b: b, node: f.root, label: "a flow file", line: f.root.Line}, params)
 	return own, b.err
 }
@@ -86,7 +90,9 @@ type builder struct {
 	streams map[string]*stream
 	// building lists the pipes that wait for their inputs, outermost first.
 	building []string
-	err      error
+	// preview is nil when the whole flow is built.
+	preview *Preview
+	err     error
 }
 
 func (b *builder) flow(root value, given map[string]string) []weir.Option {
@@ -103,7 +109,9 @@ func (b *builder) flow(root value, given map[string]string) []weir.Option {
 	options := []weir.Option{weir.Name(name), weir.Parameters(b.params.texts)}
 
 	sources, pipes := top.need("sources").mapping(), top.get("pipes").mapping()
-	b.declareStreams(sources, pipes)
+	if b.declareStreams(sources, pipes); b.preview != nil {
+		return append(options, b.previewOptions(top, sources)...)
+	}
 	for _, source := range sources.sorted() {
 		options = append(options, b.source(source))
 	}

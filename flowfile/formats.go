@@ -51,6 +51,7 @@ var formats = []format{
 		scheme: func(o mapping) scheme.Scheme {
 			return jsonl.Scheme(jsonl.Options{
 				Fields: o.get("fields").declarations(), Encoding: o.get("encoding").text(), MaxRecord: o.get("maxRecord").size(),
+				Sample: o.b.sampleSize(),
 			})
 		},
 	},

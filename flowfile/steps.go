@@ -80,7 +80,7 @@ func readStep(item value) (name string, step mapping) {
 
 func addStep(p *weir.Pipe, item value) *weir.Pipe {
 	name, step := readStep(item)
-	if item.b.err != nil {
+	if item.b.err != nil || name == "checkpoint" && item.b.preview != nil {
 		return p
 	}
 	kind, _ := stepNamed(name)

@@ -45,11 +45,12 @@ const (
 	Exchange
 	Good
 	Warning
+	Bad
 )
 
 var palette = [...]struct{ fill, line string }{
 	Plain: {"#ffffff", "#6e7781"}, Storage: {"#ddf4ff", "#0969da"}, Exchange: {"#fff1e5", "#bc4c00"},
-	Good: {"#dafbe1", "#1a7f37"}, Warning: {"#fff8c5", "#9a6700"},
+	Good: {"#dafbe1", "#1a7f37"}, Warning: {"#fff8c5", "#9a6700"}, Bad: {"#ffebe9", "#cf222e"},
 }
 
 // sharedFrames counts the frames that two boxes are both in.

@@ -16,6 +16,15 @@ const (
 
 var usualDelimiters = []string{",", ";", "\t", "|"}
 
+// Advice is the error for a header that seems to need other options. Those that it does not need are zero.
+type Advice struct {
+	Delimiter string
+	Skip      int64
+	message   string
+}
+
+func (a *Advice) Error() string { return a.message }
+
 // checkHeader reports a header that is probably not what the options take it for. in is at the line after it.
 func (f *format) checkHeader(h header, in *textio.Input) error {
 	if in.File.Own {
@@ -31,7 +40,8 @@ func (f *format) checkHeader(h header, in *textio.Input) error {
 		sample += newline
 	}
 	if named, found := strings.CutPrefix(h.line, "sep="); found && len(named) == 1 && f.Skip == nil {
-		return fmt.Errorf("%s: the first line only names the delimiter: set skip: %d and delimiter: %q", h.place, h.place.Line, named)
+		return &Advice{Delimiter: named, Skip: h.place.Line,
+			message: fmt.Sprintf("%s: the first line only names the delimiter: set skip: %d and delimiter: %q", h.place, h.place.Line, named)}
 	}
 	current := newTable(h.syntax, sample)
 	if below := current.headerBelowTitle(); below > 0 && f.Skip == nil {
@@ -46,7 +56,7 @@ func (f *format) checkHeader(h header, in *textio.Input) error {
 		s.delimiter = delimiter
 		other := newTable(s, sample)
 		if below := other.headerBelowTitle(); below > 0 && f.Skip == nil && current.width() == 1 && other.isRegular(below) {
-			return titleError(h, other, below, fmt.Sprintf(" and delimiter: %q", delimiter))
+			return titleError(h, other, below, delimiter)
 		}
 		// Commas are common in text and numbers, so they lose a tie.
 		wider := other.width() > best.width() || other.width() == best.width() && other.width() > 1 && best.delimiter == ","
@@ -65,8 +75,9 @@ func (f *format) checkHeader(h header, in *textio.Input) error {
 			return strayBlanks(h, current)
 		}
 	}
-	return fmt.Errorf("%s: the header %s seems to be separated by %q: set delimiter: %[3]q, or delimiter: %q to read it as it is",
-		h.place, tuple.Excerpt(h.line), best.delimiter, current.delimiter)
+	return &Advice{Delimiter: best.delimiter, message: fmt.Sprintf(
+		"%s: the header %s seems to be separated by %q: set delimiter: %[3]q, or delimiter: %q to read it as it is",
+		h.place, tuple.Excerpt(h.line), best.delimiter, current.delimiter)}
 }
 
 // strayBlanks reports a file whose header has a blank after each delimiter, and whose rows have one after some.
@@ -89,16 +100,20 @@ func (f *format) hasStringAfterFirst(names []string) bool {
 	return slices.ContainsFunc(names[1:], func(name string) bool { return !typed[fold(name)] })
 }
 
-func titleError(h header, t table, below int, alsoSet string) error {
-	skip := h.place.Line - 1
+func titleError(h header, t table, below int, delimiter string) error {
+	skip, alsoSet := h.place.Line-1, ""
+	if delimiter != "" {
+		alsoSet = fmt.Sprintf(" and delimiter: %q", delimiter)
+	}
 	for _, row := range t.rows[:below] {
 		skip += 1 + int64(strings.Count(strings.Join(row, ""), string(t.newline)))
 	}
 	if strings.HasPrefix(h.line, "#") {
 		alsoSet += ` (or comment: "#")`
 	}
-	return fmt.Errorf("%s: %s seems to be a title, with the header on line %d: set skip: %d%s, or skip: 0 if it is the header",
-		h.place, tuple.Excerpt(h.line), skip+1, skip, alsoSet)
+	return &Advice{Delimiter: delimiter, Skip: skip, message: fmt.Sprintf(
+		"%s: %s seems to be a title, with the header on line %d: set skip: %d%s, or skip: 0 if it is the header",
+		h.place, tuple.Excerpt(h.line), skip+1, skip, alsoSet)}
 }
 
 // table is the start of a file, from its supposed header on, as one delimiter divides it.

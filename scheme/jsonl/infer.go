@@ -3,10 +3,12 @@ package jsonl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weir/weir/internal/jsonscan"
 	"github.com/weir/weir/scheme"
@@ -39,25 +41,31 @@ type surveyor struct {
 	tooMany bool
 }
 
-// infer reads all of the files, and declares every top-level key of their good records.
-func infer(ctx context.Context, settings textio.Settings, probe scheme.Probe, earlier tuple.Fields) ([]tuple.Declaration, error) {
-	surveyors, err := findKeys(ctx, settings, probe)
-	if err != nil {
+var errSampled = errors.New("the sample has been read")
+
+// infer reads all of the files, or the sample, and declares every top-level key of their good records.
+func (f *format) infer(ctx context.Context, probe scheme.Probe) ([]tuple.Declaration, error) {
+	surveyors, err := f.findKeys(ctx, probe)
+	if err != nil && !errors.Is(err, errSampled) {
 		return nil, err
 	}
-	return declare(append(surveyors, earlierKeys(earlier)), probe.Files)
+	return declare(append(surveyors, earlierKeys(f.earlier)), probe.Files)
 }
 
-func findKeys(ctx context.Context, settings textio.Settings, probe scheme.Probe) ([]*surveyor, error) {
+func (f *format) findKeys(ctx context.Context, probe scheme.Probe) ([]*surveyor, error) {
+	var read atomic.Int64
 	numbers := numberFiles(probe.Files)
 	surveyors := make([]*surveyor, max(1, probe.Workers))
 	idle := make(chan *surveyor, len(surveyors))
 	for i := range surveyors {
-		surveyors[i] = newSurveyor(settings)
+		surveyors[i] = newSurveyor(f.settings)
 		idle <- surveyors[i]
 	}
-	scan := settings.NewScan(0, func(in *textio.Input) (textio.ReadChunk, error) {
+	scan := f.settings.NewScan(0, func(in *textio.Input) (textio.ReadChunk, error) {
 		return func(chunk *textio.Chunk, _ scheme.Receiver) error {
+			if size := int64(len(chunk.Text)); f.sample > 0 && read.Add(size)-size >= f.sample {
+				return errSampled
+			}
 			s := <-idle
 			defer func() { idle <- s }()
 			return s.survey(chunk, numbers[in.File.Name])

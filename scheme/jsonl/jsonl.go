@@ -23,17 +23,21 @@ type Options struct {
 	Encoding string
 	// MaxRecord is the most bytes in a line. The default is 64 MB.
 	MaxRecord int64
+	// Sample, if not 0, finds undeclared fields in only about that many bytes, for a quick look. A later key is then left
+	// out, and a later value of another type is a bad record.
+	Sample int64
 }
 
 // Scheme returns the format with those options. If several are given, the last counts.
 func Scheme(options ...Options) scheme.Scheme {
 	o := textio.Last(options)
-	return &format{declared: slices.Clone(o.Fields), settings: textio.Settings{Encoding: o.Encoding, MaxRecord: o.MaxRecord}}
+	return &format{declared: slices.Clone(o.Fields), sample: o.Sample, settings: textio.Settings{Encoding: o.Encoding, MaxRecord: o.MaxRecord}}
 }
 
 type format struct {
 	declared []tuple.Declaration
 	settings textio.Settings
+	sample   int64
 	// earlier has the fields of records that an earlier run read.
 	earlier tuple.Fields
 }
@@ -41,6 +45,7 @@ type format struct {
 func (f *format) String() string {
 	d := f.settings.Describe("jsonl")
 	d.Add(len(f.declared) > 0, "fields=%v", f.declared)
+	d.Add(f.sample > 0, "sample=%d", f.sample)
 	return d.String()
 }
 
@@ -78,7 +83,7 @@ func (f *format) Open(ctx context.Context, probe scheme.Probe) (scheme.Layout, e
 	}
 	declared := textio.Without(f.declared, probe.Supplied)
 	if len(declared) == 0 {
-		inferred, err := infer(ctx, f.settings, probe, f.earlier)
+		inferred, err := f.infer(ctx, probe)
 		if err != nil {
 			return nil, err
 		}

@@ -35,7 +35,7 @@ func (f *format) MustLearn(supplied []string) bool {
 }
 
 func (f *format) Learn(ctx context.Context, probe scheme.Probe) ([]byte, error) {
-	surveyors, err := findKeys(ctx, f.settings, probe)
+	surveyors, err := f.findKeys(ctx, probe)
 	var learnt []learntKey
 	for _, s := range surveyors {
 		for _, k := range s.keys {

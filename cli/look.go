@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/flowfile"
+	"github.com/weir/weir/internal/glance"
+	"github.com/weir/weir/internal/label"
+)
+
+// sampledRecords is how many records a suggestion rests on, by default.
+const sampledRecords = 10_000
+
+// lookFlags are those of the commands that take a look at data with no flow file.
+type lookFlags struct {
+	options map[string]string
+	records int
+}
+
+func addLookFlags(command *cobra.Command, records int, usage string) *lookFlags {
+	f := &lookFlags{options: map[string]string{}, records: records}
+	command.Args = cobra.ExactArgs(1)
+	command.Flags().VarP(pairsFlag(f.options), "option", "o", "give the source an option of flow files, as `NAME=VALUE`, such as format=csv; may be repeated")
+	command.Flags().VarP(countFlag(&f.records, math.MaxInt), "records", "n", fmt.Sprintf("%s `N` records (default %d)", usage, records))
+	return f
+}
+
+func (f *lookFlags) read(ctx context.Context, path string) (*glance.Sample, error) {
+	sample, err := glance.Source{Path: path, Options: f.options}.Read(ctx, int64(f.records))
+	if err == nil {
+		noteBad(sample.Bad)
+	}
+	return sample, err
+}
+
+func noteBad(count int64) {
+	if count > 0 {
+		fmt.Fprintf(os.Stderr, "left out %s that a trap would take\n", records(count))
+	}
+}
+
+// show writes a command's result. A reader may leave early.
+func show(text string) error {
+	if _, err := os.Stdout.WriteString(text); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
+}
+
+func headCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "head PATH | FLOW [PIPE]",
+		Short:   "Show the first records of some data, or of a flow's source or pipe",
+		Long:    "Show the first records of some data, or of a flow's source or pipe: by default, what its first sink takes. Nothing is written.",
+		Example: "  weir head orders.parquet\n  weir head 'logs/*.gz' -o format=lines -n 3\n  weir head hits.yaml requests",
+	}
+	flow, look := addFlowFlags(command), addLookFlags(command, 10, "show")
+	command.Args = func(command *cobra.Command, args []string) error {
+		if len(args) > 0 && !isFlowFile(args[0]) {
+			return cobra.ExactArgs(1)(command, args)
+		}
+		return cobra.RangeArgs(1, 2)(command, args)
+	}
+	command.RunE = func(command *cobra.Command, args []string) error {
+		shown, err := first(command.Context(), append(args, ""), flow, look)
+		if err != nil {
+			return err
+		}
+		// It is 0 for anything but a terminal.
+		width, _, _ := term.GetSize(int(os.Stdout.Fd()))
+		return show(shown.Table(width))
+	}
+	return command
+}
+
+func isFlowFile(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
+}
+
+func first(ctx context.Context, args []string, flags *flowFlags, look *lookFlags) (*glance.Records, error) {
+	if !isFlowFile(args[0]) {
+		sample, err := look.read(ctx, args[0])
+		if err != nil {
+			return nil, err
+		}
+		return sample.Records, nil
+	}
+	file, err := flowfile.Read(args[0])
+	if err != nil {
+		return nil, err
+	}
+	shown := new(glance.Records)
+	flow, err := file.BindPreview(flags.params, flowfile.Preview{Of: args[1], Records: int64(look.records), To: shown}, weir.Assertions(flags.assertions))
+	if err != nil {
+		return nil, err
+	}
+	tuneRuntime(0)
+	stats, err := flow.Run(ctx)
+	noteBad(stats.Trapped)
+	return shown, err
+}
+
+func schemaCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "schema PATH",
+		Short:   "Suggest how a flow file declares some data",
+		Long:    "Suggest how a flow file declares some data. The types fit its first records, so check them: a later value that does not fit is a bad record.",
+		Example: "  weir schema orders.csv\n  weir schema export.txt -o format=csv -o encoding=latin1",
+	}
+	look := addLookFlags(command, sampledRecords, "look at")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		sample, err := look.read(command.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return show(sample.Declaration())
+	}
+	return command
+}
+
+func initCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "init PATH [FLOW]",
+		Short:   "Write a flow file that sums up some data, to start from",
+		Long:    "Write a flow file that sums up some data, to start from. It is named after the data, unless FLOW names it or is - for standard output.",
+		Example: "  weir init logs/\n  weir init orders.csv revenue.yaml",
+	}
+	look := addLookFlags(command, sampledRecords, "look at")
+	command.Args = cobra.RangeArgs(1, 2)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		sample, err := look.read(command.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		to := append(args, sample.Name()+".yaml")[1]
+		if to == standardStream {
+			return show(sample.Starter())
+		}
+		if err := writeNew(to, sample.Starter()); err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "wrote %s\n  see its result:  weir head %[1]s\n  run it:          weir run %[1]s\n", label.Printable(to))
+		return nil
+	}
+	return command
+}
+
+func writeNew(path, content string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists already, and is left as it is: name another file after the data's path", path)
+	} else if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Close())
+}

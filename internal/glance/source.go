@@ -1,0 +1,185 @@
+package glance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/flowfile"
+	"github.com/weir/weir/scheme/csv"
+	"github.com/weir/weir/tap"
+)
+
+// Source is some data, and the options of a flow file's source that read it.
+type Source struct {
+	Path    string
+	Options map[string]string
+}
+
+// Sample is the start of a Source.
+type Sample struct {
+	// Source has any options that the data turned out to need.
+	Source
+	*Records
+	// Bad counts the records that could not be read.
+	Bad    int64
+	format string
+}
+
+// Read takes the first records. Where a header shows that it needs another delimiter or has a title, it follows that.
+func (s Source) Read(ctx context.Context, records int64) (*Sample, error) {
+	s.Options = maps.Collect(maps.All(s.Options))
+	for {
+		sample, err := s.read(ctx, records)
+		advice, isAdvice := errors.AsType[*csv.Advice](err)
+		if mistake, is := errors.AsType[*weir.FlowError](err); is {
+			// The flow file is ours, so its lines mean nothing to the user.
+			return nil, &weir.FlowError{Err: fmt.Errorf("%w (give a source's option as -o NAME=VALUE)", mistake.Err)}
+		} else if !isAdvice || s.Path == "-" {
+			return sample, err
+		}
+		had := len(s.Options)
+		if advice.Delimiter != "" {
+			s.Options["delimiter"] = advice.Delimiter
+		}
+		if advice.Skip > 0 {
+			s.Options["skip"] = strconv.FormatInt(advice.Skip, 10)
+		}
+		if len(s.Options) == had {
+			return nil, err
+		}
+	}
+}
+
+func (s Source) read(ctx context.Context, records int64) (*Sample, error) {
+	file, err := flowfile.Parse("", []byte("sources:\n"+s.declaration(Reading{}, nil)+"traps:\n  '*': {}\n"))
+	if err != nil {
+		return nil, err
+	}
+	sample := &Sample{Source: s, Records: new(Records)}
+	flow, err := file.BindPreview(nil, flowfile.Preview{Of: s.Name(), Records: records, To: sample.Records}, weir.Workers(1))
+	if err != nil {
+		return nil, err
+	}
+	stats, err := flow.Run(ctx)
+	if sample.Bad = stats.Trapped; err == nil {
+		sample.format, err = s.format(ctx, flow.Sources()[0])
+	}
+	return sample, err
+}
+
+// format returns the name of the files' format, or "" if the source is no files.
+func (s Source) format(ctx context.Context, from tap.Source) (string, error) {
+	if _, isFiles := from.(*tap.FileTap); !isFiles {
+		return "", nil
+	}
+	// Standard input cannot be opened again.
+	if s.Options["format"] != "" || s.Path == "-" {
+		return cmp.Or(s.Options["format"], "csv"), nil
+	}
+	listing, err := from.List(ctx, tap.Query{Workers: 1})
+	if err != nil {
+		return "", err
+	}
+	input, err := listing.Open(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer input.Close()
+	name, _, _ := strings.Cut(input.(tap.Encoded).Scheme().String(), " ")
+	return name, nil
+}
+
+var (
+	plainWord   = regexp.MustCompile(`^[\pL_][\pL\d_./-]*$`)
+	wordInName  = regexp.MustCompile(`\pL[\pL\d_]*`)
+	yamlKeyword = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+)
+
+// Name is for the source, after the last part of its path that has a word before any dot.
+func (s Source) Name() string {
+	for rest := s.Path; rest != path.Dir(rest); rest = path.Dir(rest) {
+		stem, _, _ := strings.Cut(path.Base(rest), ".")
+		if word := wordInName.FindString(stem); word != "" && !yamlKeyword.MatchString(word) {
+			return strings.TrimRight(word, "_")
+		}
+	}
+	return "data"
+}
+
+// scalar writes text so that a flow file reads it back as it is.
+func scalar(text string) string {
+	if plainWord.MatchString(text) && !yamlKeyword.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(strings.ReplaceAll(text, "${", "$${"))
+}
+
+func list(words []string) string {
+	scalars := make([]string, len(words))
+	for i, word := range words {
+		scalars[i] = scalar(word)
+	}
+	return "[" + strings.Join(scalars, ", ") + "]"
+}
+
+// declaration is the source's entry in a flow file.
+func (s Source) declaration(reading Reading, fields []Suggestion) string {
+	options := map[string]string{}
+	if len(reading.NullValues) > 0 {
+		options["nullValues"] = list(reading.NullValues)
+	}
+	if reading.Decimal != 0 {
+		options["decimal"] = scalar(string(reading.Decimal))
+	}
+	for name, value := range s.Options {
+		if options[name] = scalar(value); value == "true" || value == "false" || name == "skip" && strings.Trim(value, "0123456789") == "" {
+			options[name] = value
+		}
+	}
+	out := fmt.Sprintf("  %s:\n    path: %s\n", s.Name(), scalar(s.Path))
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		out += fmt.Sprintf("    %s: %s\n", scalar(name), options[name])
+	}
+	if len(fields) > 0 {
+		out += "    fields:\n"
+	}
+	for _, f := range fields {
+		out += fmt.Sprintf("      %s: %s\n", scalar(f.Name), f.spelling())
+	}
+	return out
+}
+
+func (s Suggestion) spelling() string {
+	switch {
+	case s.Format != "":
+		return fmt.Sprintf("{type: %s, format: %s}", s.Type, scalar(s.Format))
+	case s.Doubt != "":
+		return fmt.Sprintf("%s  # %s", s.Type, s.Doubt)
+	}
+	return s.Type.String()
+}
+
+// Declaration returns the sources section of a flow file that reads the data.
+func (s *Sample) Declaration() string {
+	fields, reading := s.suggestions()
+	return "sources:\n" + s.declaration(reading, fields)
+}
+
+func (s *Sample) suggestions() ([]Suggestion, Reading) {
+	switch s.format {
+	case "csv", "tsv":
+		return s.Suggest(true)
+	case "jsonl", "parquet", "sequencefile":
+		return s.Suggest(false)
+	}
+	return nil, Reading{}
+}

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/internal/glance"
+	"github.com/weir/weir/internal/label"
+)
+
+const (
+	examples   = 10 // of each trap
+	mostOfText = 500
+)
+
+type badRecord struct{ Pipe, Place, Error, Record string }
+
+func brief(text string) string { return runewidth.Truncate(label.Printable(text), mostOfText, "…") }
+
+// badRecords returns the one that failed a flow, or else the first in each of its traps.
+func badRecords(ctx context.Context, stats weir.Stats) (found []badRecord) {
+	bad, isBad := errors.AsType[*weir.BadRecordError](stats.Err)
+	if limit, isOver := errors.AsType[*weir.TrapLimitError](stats.Err); isOver {
+		bad, isBad = limit.Example, true
+	}
+	if isBad {
+		return []badRecord{{bad.Pipe, bad.Place.String(), brief(bad.Err.Error()), brief(bad.Record)}}
+	}
+	read := map[string]bool{"-": true}
+	for _, trap := range stats.Traps {
+		if stats.Status == weir.Done && !read[trap.Tap] {
+			read[trap.Tap], found = true, append(found, firstIn(ctx, trap.Tap)...)
+		}
+	}
+	return found
+}
+
+// firstIn finds nothing in a trap that is no file of JSON Lines.
+func firstIn(ctx context.Context, path string) (found []badRecord) {
+	sample, err := glance.Source{Path: path, Options: map[string]string{"format": "jsonl"}}.Read(ctx, examples)
+	if err != nil {
+		return nil
+	}
+	for _, row := range sample.Rows {
+		value := func(field string) string {
+			if at := sample.Fields.Index(field); at >= 0 {
+				return brief(row[at].Text)
+			}
+			return ""
+		}
+		bad := badRecord{Pipe: value("pipe"), Error: value("error"), Record: value("record")}
+		if value("file") != "" {
+			bad.Place = value("file") + ":" + value("line")
+		}
+		found = append(found, bad)
+	}
+	return found
+}
