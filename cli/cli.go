@@ -1,5 +1,5 @@
 // Package cli is weir's command line, as docs/command-line.md describes it. A program of your own can be that command,
-// with the stores that it imports:
+// with the stores that it imports and, as a [Program], with flows that it defines:
 //
 //	func main() { cli.Main() }
 package cli
@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime"
@@ -27,9 +28,13 @@ const (
 	exitWrong  = 2 // the flow or the command is wrong
 )
 
-// Main runs the command in the program's arguments, and exits. It takes over the process: its signals, standard streams
-// and garbage collector.
-func Main() {
+// Main is the Main of a [Program] with no flows of its own.
+func Main() { Program{}.Main() }
+
+// Main runs the command in the program's arguments, and exits. It takes over the process: its signals, standard streams,
+// logger and garbage collector.
+func (p Program) Main() {
+	program = p
 	weir.ServeIfWorker()
 	// A closed standard output must be an error like any other, so that the run cleans up.
 	signal.Ignore(syscall.SIGPIPE)
@@ -41,8 +46,8 @@ func Main() {
 
 func execute(ctx context.Context) (status int) {
 	root := &cobra.Command{
-		Use:           "weir",
-		Short:         "weir runs batch data flows that are written in YAML",
+		Use:           program.name(),
+		Short:         program.description(),
 		Version:       version(),
 		Example:       "  weir init logs/        # write a first flow file for some data\n  weir head logs.yaml    # see what it gives\n  weir run logs.yaml",
 		SilenceErrors: true,
@@ -53,7 +58,12 @@ func execute(ctx context.Context) (status int) {
 
 	// Errors from before this are about the arguments.
 	understood := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	verbose := root.PersistentFlags().Bool("verbose", false, "log what weir does, on standard error")
+	root.PersistentPreRun = func(*cobra.Command, []string) {
+		if understood = true; *verbose {
+			slog.SetLogLoggerLevel(slog.LevelDebug)
+		}
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitDone

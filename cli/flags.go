@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,16 +74,32 @@ func (f *flowFlags) setAssertions(name string) error {
 	return nil
 }
 
+func (f *flowFlags) options(more []weir.Option) []weir.Option {
+	return slices.Concat(program.Options, more, []weir.Option{weir.Assertions(f.assertions)})
+}
+
 func (f *flowFlags) bind(path string, options ...weir.Option) (*weir.Flow, error) {
+	if defined := program.flowNamed(path); defined != nil {
+		return defined.Bind(f.params, f.options(options)...)
+	}
 	file, err := flowfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	return file.Bind(f.params, append(options, weir.Assertions(f.assertions))...)
+	return file.Bind(f.params, f.options(options)...)
 }
 
-func (f *flowFlags) cascade(paths []string, options ...weir.Option) (*weir.Cascade, error) {
-	return flowfile.Cascade(paths, f.params, append(options, weir.Assertions(f.assertions))...)
+func (f *flowFlags) cascade(names []string, options ...weir.Option) (*weir.Cascade, error) {
+	var defined []*weir.Definition
+	var paths []string
+	for _, name := range names {
+		if d := program.flowNamed(name); d == nil {
+			paths = append(paths, name)
+		} else if !slices.Contains(defined, d) {
+			defined = append(defined, d)
+		}
+	}
+	return flowfile.CascadeWith(defined, paths, f.params, f.options(options)...)
 }
 
 // flagFunc is a flag that hands each of its values to a function.

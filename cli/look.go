@@ -103,7 +103,7 @@ func first(ctx context.Context, args []string, flags *flowFlags, look *lookFlags
 		return nil, err
 	}
 	shown := new(glance.Records)
-	flow, err := file.BindPreview(flags.params, flowfile.Preview{Of: args[1], Records: int64(look.records), To: shown}, weir.Assertions(flags.assertions))
+	flow, err := file.BindPreview(flags.params, flowfile.Preview{Of: args[1], Records: int64(look.records), To: shown}, flags.options(nil)...)
 	if err != nil {
 		return nil, err
 	}

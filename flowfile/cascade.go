@@ -21,6 +21,12 @@ import (
 // Some flow must declare each parameter. A folder stands for the .yaml and .yml files below it, but for names that
 // start with _ or a dot.
 func Cascade(paths []string, params map[string]string, options ...weir.Option) (*weir.Cascade, error) {
+	return CascadeWith(nil, paths, params, options...)
+}
+
+// CascadeWith is [Cascade] with some flows that are defined in Go too. Those get all of the parameters, which then need
+// no file to declare them.
+func CascadeWith(defined []*weir.Definition, paths []string, params map[string]string, options ...weir.Option) (*weir.Cascade, error) {
 	found, err := findFiles(paths)
 	if err != nil {
 		return nil, &weir.FlowError{Err: err}
@@ -37,7 +43,7 @@ func Cascade(paths []string, params map[string]string, options ...weir.Option) (
 	}
 	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(declared...))))
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		if len(files) > 1 && !slices.Contains(known, name) {
+		if len(files) > 1 && len(defined) == 0 && !slices.Contains(known, name) {
 			return nil, &weir.FlowError{Err: fmt.Errorf("no flow declares it: %w", suggest.Unknown("parameter", name, known))}
 		}
 	}
@@ -45,12 +51,19 @@ func Cascade(paths []string, params map[string]string, options ...weir.Option) (
 	err = sideBySide(len(files), func(i int) (err error) {
 		own := maps.Clone(params)
 		// A file that is alone reports an unknown parameter itself, with its line.
-		maps.DeleteFunc(own, func(name, _ string) bool { return len(files) > 1 && !slices.Contains(declared[i], name) })
+		maps.DeleteFunc(own, func(name, _ string) bool { return len(files)+len(defined) > 1 && !slices.Contains(declared[i], name) })
 		flows[i], err = files[i].Bind(own, options...)
 		return err
 	})
 	if err != nil {
 		return nil, err
+	}
+	for _, d := range defined {
+		flow, err := d.Bind(params, options...)
+		if err != nil {
+			return nil, err
+		}
+		flows = append(flows, flow)
 	}
 	return weir.NewCascade(flows...)
 }

@@ -19,7 +19,7 @@ type stepKind struct {
 
 // stepKinds is a function because a join builds other pipes, whose steps are looked up here.
 func stepKinds() []stepKind {
-	return []stepKind{
+	return append([]stepKind{
 		{name: "from", beside: []string{"union"}, add: misplacedFrom},
 		{name: "parse", add: each(parse)},
 		{name: "tokenize", add: each(tokenize)},
@@ -39,7 +39,7 @@ func stepKinds() []stepKind {
 		{name: "sample", add: each(sample)},
 		{name: "join", add: whole(join)},
 		{name: "checkpoint", add: whole(func(p *weir.Pipe, v value) *weir.Pipe { return p.Checkpoint(v.name()) })},
-	}
+	}, registeredSteps...)
 }
 
 func stepNamed(name string) (stepKind, bool) {

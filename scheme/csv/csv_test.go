@@ -102,6 +102,7 @@ func TestRead(t *testing.T) {
 		{"one semicolon and a comma", options{}, "item;price, net\nrye;2,5\n", `error 1.csv:1: the header "item;price, net" seems to be separated by ";"...`},
 		{"semicolon in a name", options{}, "a;b,c\n1,2", `a;b c | "1" "2"`},
 		{"blanks after commas", options{}, "a, b\n1, \"x, y\"", `error 1.csv:1: the header "a, b" seems to be separated by ", ": set delimiter: ", "...`},
+		{"title above decimal commas", options{}, "Dues\n\na;b\nx;1,5\ny;2,5\n", `error 1.csv:1: "Dues" seems to be a title, with the header on line 3: set skip: 2 and delimiter: ";"...`},
 		{"blanks after some commas", options{}, "a, b, c\n1,\"x, y\", z\n2,w, z", `error 1.csv:1: a blank follows each delimiter of the header "a, b, c", and some in the rows...`},
 		{"blanks only in the header", options{}, "a, b\n1,x", `a  b | "1" "x"`},
 		{"blanks after commas, set", options{Delimiter: ", "}, "a, b\n1,5, \"x, y\"", `a b | "1,5" "x, y"`},

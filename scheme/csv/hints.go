@@ -44,8 +44,8 @@ func (f *format) checkHeader(h header, in *textio.Input) error {
 			message: fmt.Sprintf("%s: the first line only names the delimiter: set skip: %d and delimiter: %q", h.place, h.place.Line, named)}
 	}
 	current := newTable(h.syntax, sample)
-	if below := current.headerBelowTitle(); below > 0 && f.Skip == nil {
-		return titleError(h, current, below, "")
+	if err := f.checkTitle(h, current, sample); err != nil {
+		return err
 	}
 	if f.Delimiter != "" {
 		return nil
@@ -55,9 +55,6 @@ func (f *format) checkHeader(h header, in *textio.Input) error {
 		s := h.syntax
 		s.delimiter = delimiter
 		other := newTable(s, sample)
-		if below := other.headerBelowTitle(); below > 0 && f.Skip == nil && current.width() == 1 && other.isRegular(below) {
-			return titleError(h, other, below, delimiter)
-		}
 		// Commas are common in text and numbers, so they lose a tie.
 		wider := other.width() > best.width() || other.width() == best.width() && other.width() > 1 && best.delimiter == ","
 		if wider && (current.width() <= 1 || other.isRegular(0)) {
@@ -78,6 +75,29 @@ func (f *format) checkHeader(h header, in *textio.Input) error {
 	return &Advice{Delimiter: best.delimiter, message: fmt.Sprintf(
 		"%s: the header %s seems to be separated by %q: set delimiter: %[3]q, or delimiter: %q to read it as it is",
 		h.place, tuple.Excerpt(h.line), best.delimiter, current.delimiter)}
+}
+
+// checkTitle looks for a header further down. Below a title of one value, the delimiter that finds it soonest wins:
+// decimal commas make rows look like a header too.
+func (f *format) checkTitle(h header, current table, sample string) error {
+	if f.Skip != nil {
+		return nil
+	}
+	best, below, needed := current, current.headerBelowTitle(), ""
+	for _, delimiter := range usualDelimiters {
+		s := h.syntax
+		if s.delimiter = delimiter; f.Delimiter != "" || current.width() != 1 {
+			break
+		}
+		other := newTable(s, sample)
+		if at := other.headerBelowTitle(); at > 0 && other.isRegular(at) && (below == 0 || at < below && len(other.rows[at]) >= len(best.rows[below])) {
+			best, below, needed = other, at, delimiter
+		}
+	}
+	if below == 0 {
+		return nil
+	}
+	return titleError(h, best, below, needed)
 }
 
 // strayBlanks reports a file whose header has a blank after each delimiter, and whose rows have one after some.
