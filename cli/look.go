@@ -121,7 +121,17 @@ func schemaCommand() *cobra.Command {
 		Example: "  weir schema orders.csv\n  weir schema export.txt -o format=csv -o encoding=latin1",
 	}
 	look := addLookFlags(command, sampledRecords, "look at")
+	ofFlows := command.Flags().Bool("of-flow-files", false, "print the JSON Schema of flow files instead, for an editor")
+	command.Args = func(command *cobra.Command, args []string) error {
+		if *ofFlows {
+			return cobra.ExactArgs(0)(command, args)
+		}
+		return cobra.ExactArgs(1)(command, args)
+	}
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if *ofFlows {
+			return show(flowfile.JSONSchema)
+		}
 		sample, err := look.read(command.Context(), args[0])
 		if err != nil {
 			return err
