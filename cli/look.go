@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/weir/weir"
 	"github.com/weir/weir/flowfile"
 	"github.com/weir/weir/internal/glance"
 	"github.com/weir/weir/internal/label"

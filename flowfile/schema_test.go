@@ -88,7 +88,7 @@ func TestTheSchemaAndTheParserAgreeOnWholeFlows(t *testing.T) {
 	schema := compiler.MustCompile("flow.json")
 	validate := func(text string) error {
 		var flow any
-		if err := yaml.Unmarshal([]byte(text), &flow); err != nil {
+		if err := yaml.Unmarshal([]byte(strings.ReplaceAll(text, ".inf", "1")), &flow); err != nil { // JSON has no infinity.
 			return err
 		}
 		encoded, _ := json.Marshal(flow)

@@ -35,12 +35,19 @@ type Sample struct {
 }
 
 // Read takes the first records. Where a header shows that it needs another delimiter or has a title, it follows that.
+// Files whose names tell no format are read as lines.
 func (s Source) Read(ctx context.Context, records int64) (*Sample, error) {
 	s.Options = maps.Collect(maps.All(s.Options))
 	for {
 		sample, err := s.read(ctx, records)
 		advice, isAdvice := errors.AsType[*csv.Advice](err)
-		if mistake, is := errors.AsType[*weir.FlowError](err); is {
+		mistake, isMistake := errors.AsType[*weir.FlowError](err)
+		if _, isTable := tap.KindOf(s.Path); isMistake && len(s.Options) == 0 && !isTable {
+			// With no option to be wrong, it is the name that tells no format, as that of a log seldom does.
+			s.Options["format"] = "lines"
+			continue
+		}
+		if isMistake {
 			// The flow file is ours, so its lines mean nothing to the user.
 			return nil, &weir.FlowError{Err: fmt.Errorf("%w (give a source's option as -o NAME=VALUE)", mistake.Err)}
 		} else if !isAdvice || s.Path == "-" {
