@@ -110,7 +110,7 @@ func (r *run) runPart(ctx context.Context, c *cutter, staged exec.Job) (exec.Cou
 		if s.listing, err = s.tap.List(ctx, tap.Query{Workers: r.workers, Temp: r.temp}); err != nil {
 			return exec.Counts{}, err
 		}
-		defer s.close() //nolint:errcheck // It has only been read from.
+		defer s.close()
 	}
 	if c.Part < len(c.Checkpoints) {
 		return r.storePart(ctx, c, part)
