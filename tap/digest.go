@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"hash/crc32"
 	"io"
 	"math"
 
@@ -18,7 +19,7 @@ const (
 	sampleSize = 4 << 10
 	// midwayStep is the distance between the places at which a hash can be resumed.
 	midwayStep = 64 << 10
-	// alwaysRehashed is the size up to which a file that has grown is compared in full with what was taken of it.
+	// alwaysRehashed is the size up to which a file that has grown is hashed from its start.
 	alwaysRehashed = 16 << 20
 )
 
@@ -65,6 +66,7 @@ func (t *FileTap) digest(ctx context.Context, f *file, part digesting) (d digest
 	}
 	buffer := chunkBuffers.Get().(*[chunkSize]byte)
 	defer chunkBuffers.Put(buffer)
+	check := checksum(part.from.Checksum)
 	for lengths := part.lengths; ; {
 		for ; len(lengths) > 0 && lengths[0] <= d.length; lengths = lengths[1:] {
 			if lengths[0] == d.length {
@@ -75,19 +77,41 @@ func (t *FileTap) digest(ctx context.Context, f *file, part digesting) (d digest
 		if len(lengths) > 0 {
 			stop = min(stop, lengths[0])
 		}
+		var to io.Writer = sum
 		if midway > d.length {
-			stop = min(stop, midway)
+			stop, to = min(stop, midway), io.MultiWriter(sum, &check)
 		}
-		n, err := io.CopyBuffer(sum, io.LimitReader(cancellable{ctx, rest}, stop-d.length), buffer[:])
+		n, err := io.CopyBuffer(to, io.LimitReader(cancellable{ctx, rest}, stop-d.length), buffer[:])
 		if d.length += n; n == 0 || err != nil {
 			d.hash = hex.EncodeToString(sum.Sum(nil))
 			return d, err
 		}
 		if d.length == midway {
 			state, _ := sum.MarshalBinary() // SHA-256 never fails to.
-			d.midway = commit.Midway{Offset: midway, State: hex.EncodeToString(state)}
+			d.midway = commit.Midway{Offset: midway, State: hex.EncodeToString(state), Checksum: uint32(check)}
 		}
 	}
+}
+
+// checksum is a CRC-32C that can go on from an earlier value.
+type checksum uint32
+
+func (c *checksum) Write(p []byte) (int, error) {
+	*c = checksum(crc32.Update(uint32(*c), crc32.MakeTable(crc32.Castagnoli), p))
+	return len(p), nil
+}
+
+// reaches reports whether the file still begins with the bytes that a midway stands for.
+func (f *file) reaches(ctx context.Context, midway commit.Midway) (bool, error) {
+	stored, err := f.open(ctx)
+	if err != nil {
+		return false, err
+	}
+	buffer := chunkBuffers.Get().(*[chunkSize]byte)
+	defer chunkBuffers.Put(buffer)
+	var check checksum
+	_, err = io.CopyBuffer(&check, io.LimitReader(cancellable{ctx, stored}, midway.Offset), buffer[:])
+	return uint32(check) == midway.Checksum, cmp.Or(err, stored.reader.Close())
 }
 
 type resumableHash interface {

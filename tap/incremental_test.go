@@ -399,8 +399,8 @@ func TestIncrementalDoesNotReadOldFilesAgain(t *testing.T) {
 		{"mv log.1 log.2; takes", 8 << 10},
 		{"pack log.2; rm log.2; age log.2.gz; takes", 100 << 10},
 		{"takes", 0},
-		{"add log a|b; takes a", 2 << 20},
-		{"add log |; mv log log.1; takes b", 2 << 20},
+		{"add log a|b; takes a", 37 << 20},
+		{"add log |; mv log log.1; takes b", 37 << 20},
 	} {
 		disk.bytes = 0
 		if f.play(step.script); disk.bytes > step.most {
@@ -408,6 +408,27 @@ func TestIncrementalDoesNotReadOldFilesAgain(t *testing.T) {
 		}
 	}
 	f.play("pack log.1; rm log.1; takes")
+}
+
+func TestIncrementalSeesAnEditInALargeFileThatGrows(t *testing.T) {
+	f := newFollower(t, lines.Scheme(), "in/log", strings.Repeat(strings.Repeat("x", 1<<20)+"\n", 17))
+	age(t, "in/log")
+	_, err := f.run()
+	must(t, err)
+	f.play("add log " + strings.Repeat("y", 200<<10) + "|a")
+	_, err = f.run()
+	must(t, err)
+	log, err := os.OpenFile("in/log", os.O_WRONLY, 0)
+	must(t, err)
+	defer log.Close()
+	edit := func(content string) {
+		_, err := log.WriteAt([]byte(content), 9_000_000)
+		must(t, err)
+	}
+	edit("z")
+	f.play("add log |; fails rewritten")
+	edit("x")
+	f.play("takes a")
 }
 
 func TestIncrementalStateIsBounded(t *testing.T) {

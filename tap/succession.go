@@ -168,10 +168,10 @@ func (s *succession) digestChanged(ctx context.Context) error {
 	lengths = slices.Compact(lengths)
 	return s.each(ctx, s.changed(), func(t *tracked) (err error) {
 		part := digesting{lengths: lengths}
-		if a := large[t.ID]; a != nil && !t.isPacked() && (t.Size > a.Size || t.Size == a.Size && t.Version == a.Version) {
-			if sample, err := t.sample(ctx, a.Size); err != nil {
+		if a := large[t.ID]; a != nil && !t.isPacked() && t.Size >= a.Size {
+			if intact, err := t.reaches(ctx, a.Midway); err != nil {
 				return err
-			} else if sample == a.Sample {
+			} else if intact {
 				part.from = a.Midway
 			}
 		}

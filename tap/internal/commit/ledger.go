@@ -48,6 +48,8 @@ type Followed struct {
 type Midway struct {
 	Offset int64  `json:"offset"`
 	State  string `json:"state"`
+	// Checksum is the CRC-32C of the bytes before Offset, which are far quicker to check by it than to hash again.
+	Checksum uint32 `json:"checksum"`
 }
 
 func (l *Ledger) valid() bool {
