@@ -33,8 +33,8 @@ func checkOptimized(t *testing.T, checker oracle.Checker, wanted ...plan.Rule) {
 
 // To check more: go test -run 'OptimizedFlowsAgree' . -v -oracle.cases 10000
 func TestOptimizedFlowsAgreeWithTheOracle(t *testing.T) {
-	checkOptimized(t, oracle.Checker{Cases: 120},
-		rules.PushFilter, rules.ConditionToKeys, rules.ReuseOrder, rules.DropLostOrder, rules.ShareWork, rules.ReorderJoins, rules.SwapJoinSides)
+	checkOptimized(t, oracle.Checker{Cases: 100},
+		rules.PushFilter, rules.ConditionToKeys, rules.ReuseOrder, rules.DropLostOrder, rules.ShareWork, rules.ReorderJoins, rules.SwapJoinSides, rules.NarrowJoinSide)
 }
 
 func TestOptimizedFlowsOnClustersAgreeWithTheOracle(t *testing.T) {

@@ -20,7 +20,9 @@ func (g *generator) optimizable(in *stream) []Step {
 		return g.joinsInARow(in)
 	case n < 35:
 		j := g.join(in, g.earlier())
-		j.Strategy = plan.Auto
+		if j.Strategy = plan.Auto; len(j.By) > 0 && g.chance(40) {
+			j.Kind = oneOf(g.random, weir.SemiJoin, weir.AntiJoin)
+		}
 		return []Step{j}
 	case n < 42:
 		return []Step{g.unkeyedJoin(in)}

@@ -111,17 +111,27 @@ func follow(g *plan.Graph, head plan.ID, inNode map[plan.ID]bool) *stream {
 	return s
 }
 
-// next prefers the stream that became ready last, so that what has been accumulated is soon freed.
-func (s *schedule) next() plan.Pipeline {
-	unbuilt := func(id plan.ID) bool { return s.unbuilt[id] > 0 }
-	at := len(s.ready) - 1
-	for at > 0 && slices.ContainsFunc(s.ready[at].probes, unbuilt) {
-		at--
+func (s *schedule) isUnbuilt(join plan.ID) bool { return s.unbuilt[join] > 0 }
+
+// choose prefers the stream that became ready last, so that what has been accumulated is soon freed. If each would have
+// to be stored at a join, it prefers one that completes a table for another.
+func (s *schedule) choose() (at int) {
+	for at, ready := range slices.Backward(s.ready) {
+		if !slices.ContainsFunc(ready.probes, s.isUnbuilt) {
+			return at
+		}
 	}
+	return max(0, slices.IndexFunc(s.ready, func(ready *stream) bool {
+		return slices.ContainsFunc(ready.builds, func(join plan.ID) bool { return s.unbuilt[join] == 1 && !slices.Contains(ready.probes, join) })
+	}))
+}
+
+func (s *schedule) next() plan.Pipeline {
+	at := s.choose()
 	chosen := s.ready[at]
 	s.ready = slices.Delete(s.ready, at, at+1)
 	for _, id := range chosen.probes {
-		if unbuilt(id) {
+		if s.isUnbuilt(id) {
 			chosen.Deferred = append(chosen.Deferred, id)
 		}
 	}

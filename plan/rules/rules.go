@@ -12,7 +12,7 @@ func Common() []plan.Rule {
 		AssertGrouping, AssertGroupOperations,
 		ApplyLevels, FuseEvery, CheckGroups, PrepareArguments, WindowToJoin, SplitAggregates, SortGroups, ClusterForSink,
 		PushFilter, ConditionToKeys, ReuseOrder, DropLostOrder, TopN, ShareWork, PushFilterIntoSource,
-		ReorderJoins, SwapJoinSides, ChooseJoinStrategy,
+		ReorderJoins, SwapJoinSides, NarrowJoinSide, ChooseJoinStrategy,
 	}
 }
 

@@ -118,6 +118,21 @@ func (p *problem) cost(order *joins.Tree) (total float64) {
 	return total
 }
 
+// narrowing returns the cost of a semi or anti join of two tables as it is, and with its right side narrowed first.
+func (p *problem) narrowing(hasCondition bool) (before, after float64) {
+	byKeys := problem{Tables: p.Tables, KeyWidths: p.KeyWidths}
+	left, right := p.size(joins.Only(0)), p.size(joins.Only(1))
+	matched := size{records: min(byKeys.size(joins.Every(2)).records, right.records), width: right.width}
+	held := matched
+	if !hasCondition {
+		held.records = min(matched.records, left.records)
+		after = platform{}.cost(matched, held, held)
+	}
+	// The left side is stored until the right is complete.
+	after += p.Platform.cost(right, left, matched) + build(left) + p.Platform.cost(left, held, left)
+	return p.Platform.cost(left, right, left), after
+}
+
 // links has, for each table, the others with which it shares a key.
 type links []joins.Set
 

@@ -67,7 +67,7 @@ func (s *searcher) has(rule plan.Rule) bool {
 func (s *searcher) openJoins() (open []*plan.Element) {
 	for _, e := range slices.Backward(s.Graph.Sorted()) {
 		if written := s.Start.Element(e.ID); written != nil {
-			if join, _ := written.Operator.(plan.Join); join.Strategy == plan.Auto && (join.Kind.GivesPairs() || s.platform.Broadcasts) {
+			if join, _ := written.Operator.(plan.Join); join.Strategy == plan.Auto {
 				open = append(open, e)
 			}
 		}
@@ -174,22 +174,26 @@ func (s *searcher) sidesOf(e *plan.Element) (*problem, []plan.Fact) {
 
 func (s *searcher) chooseSides(e *plan.Element) error {
 	p, facts := s.sidesOf(e)
-	if p == nil || !s.has(rules.SwapJoinSides) {
+	if p == nil {
 		return nil
+	}
+	join := e.Operator.(plan.Join)
+	if !join.Kind.GivesPairs() {
+		before, cost := p.narrowing(join.Where != nil)
+		return s.choose(plan.ProofStep{Rule: rules.NarrowJoinSide.Name, At: []plan.ID{e.ID}, Facts: facts}, before, cost)
 	}
 	// A cluster cannot broadcast a side whose records are kept without a partner.
 	costOf := func(left, right int, keepsRight bool) float64 {
 		p.Platform.Broadcasts = s.platform.Broadcasts && !keepsRight
 		return p.cost(joins.Join(joins.Leaf(left), joins.Leaf(right)))
 	}
-	kind := e.Operator.(plan.Join).Kind
-	before, cost := costOf(0, 1, kind.KeepsRight()), costOf(1, 0, kind.KeepsLeft())
+	before, cost := costOf(0, 1, join.Kind.KeepsRight()), costOf(1, 0, join.Kind.KeepsLeft())
 	return s.choose(plan.ProofStep{Rule: rules.SwapJoinSides.Name, At: []plan.ID{e.ID}, Facts: facts}, before, cost)
 }
 
 // chooseStrategies is for clusters. One process decides when it has the right side, and knows its size.
 func (s *searcher) chooseStrategies() error {
-	if !s.platform.Broadcasts || !s.has(rules.ChooseJoinStrategy) {
+	if !s.platform.Broadcasts {
 		return nil
 	}
 	for m := range rules.ChooseJoinStrategy.Matches(&s.Graph) {
@@ -205,9 +209,9 @@ func (s *searcher) chooseStrategies() error {
 	return nil
 }
 
-// choose applies a step if it is worthwhile, and its rule allows it.
+// choose applies a step if it is worthwhile, and the registry has its rule, and that allows it.
 func (s *searcher) choose(step plan.ProofStep, before, cost float64) error {
-	if !isWorthwhile(cost, before) {
+	if _, has := s.Registry().Rule(step.Rule); !has || !isWorthwhile(cost, before) {
 		return nil
 	}
 	step.Facts = append(step.Facts, costFacts(before, cost)...)
