@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -161,6 +162,7 @@ func (r *run) storePart(ctx context.Context, c *cutter, part *Flow) (counts exec
 		}
 	}()
 	if transaction.UpToDate() {
+		slog.DebugContext(ctx, "reusing a checkpoint", "flow", r.name, "checkpoint", c.nameOf(c.Part))
 		r.tracker.finish(part.sources)
 		r.tracker.change(func() { r.tracker.stats.Restarted = append(r.tracker.stats.Restarted, c.nameOf(c.Part)) })
 		return readCounts(ctx, storedCounts)

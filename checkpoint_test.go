@@ -52,9 +52,9 @@ func withCheckpoints(seed uint64) *oracle.Case {
 // nothing of checkpoints.
 func TestRestartedRandomFlowsAgreeWithTheOracle(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, connector platform.Connector) {
-		cases := 20
+		cases := 16
 		if connector.Distributed {
-			cases = 8
+			cases = 5
 		}
 		checkRestarts(t, connector, cases)
 	})

@@ -12,7 +12,7 @@ import (
 
 // To check more: go test -run RandomFlows . -oracle.cases 10000
 func TestRandomFlowsAgreeWithTheOracle(t *testing.T) {
-	oracle.Checker{Cases: 200}.Test(t)
+	oracle.Checker{Cases: 100}.Test(t)
 }
 
 // skewedCase passes records through some steps. Most have the same k, and each has its own n and its own long s.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,6 +38,8 @@ func (r *run) toEnd(ctx context.Context) Stats {
 	status, err := r.unlessUpToDate(ctx)
 	if err != nil {
 		status = Failed
+	} else if status == Skipped {
+		slog.DebugContext(ctx, "up to date", "flow", r.name)
 	}
 	r.tracker.change(func() {
 		stats := &r.tracker.stats
@@ -87,7 +91,9 @@ func (r *run) unlessUpToDate(ctx context.Context) (_ Status, err error) {
 			return Failed, err
 		}
 	}
-	r.tracker.change(func() { r.tracker.stats.Reason = cmp.Or(reason, "forced") })
+	reason = cmp.Or(reason, "forced")
+	slog.DebugContext(ctx, "stale", "flow", r.name, "reason", reason)
+	r.tracker.change(func() { r.tracker.stats.Reason = reason })
 	return Done, r.publish(ctx, transaction)
 }
 
@@ -116,6 +122,7 @@ func (r *run) publish(ctx context.Context, transaction *tap.Transaction) error {
 	if err := transaction.Commit(ctx); err != nil {
 		return err
 	}
+	slog.DebugContext(ctx, "committed", "flow", r.name)
 	r.removeCheckpoints(context.WithoutCancel(ctx))
 	return nil
 }
@@ -136,6 +143,7 @@ func (r *run) process(ctx context.Context, planned *plan.Plan, staged exec.Job) 
 
 // runPlan runs the plan of the flow, or of a part of it.
 func (r *run) runPlan(ctx context.Context, f *Flow, planned *plan.Plan, job exec.Job) (exec.Counts, error) {
+	slog.DebugContext(ctx, "planned", "flow", f.name, "registry", planned.Proof.Registry, "rules", rulesOf(planned))
 	tracked := trackedJob{plan: planned, monitor: exec.NewMonitor(&planned.Graph)}
 	tracked.monitor.Slots = r.slots
 	tracked.monitor.OnStep = func(i int) { r.audience.tellStep(r.name, tracked.step(i, tracked.monitor.Figures())) }
@@ -146,6 +154,16 @@ func (r *run) runPlan(ctx context.Context, f *Flow, planned *plan.Plan, job exec
 		r.tracker.finish(f.sources)
 	}
 	return counts, err
+}
+
+// rulesOf names the rules that were applied, each once.
+func rulesOf(planned *plan.Plan) (names []string) {
+	for _, step := range planned.Proof.Steps {
+		if !slices.Contains(names, step.Rule) {
+			names = append(names, step.Rule)
+		}
+	}
+	return names
 }
 
 // newJob returns a job that has no outputs yet.

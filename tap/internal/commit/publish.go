@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"path"
 	"slices"
@@ -47,6 +48,7 @@ func (p Place) Recover(ctx context.Context) error {
 	if j == nil {
 		return p.Discard(ctx)
 	}
+	slog.DebugContext(ctx, "completing the commit of an earlier run", "output", p.Location.String(), "run", j.Manifest.Run)
 	for _, peer := range j.Peers {
 		if err := markIfWaiting(ctx, peer, j.Manifest.Run); err != nil {
 			return err

@@ -3,6 +3,7 @@ package retry
 
 import (
 	"context"
+	"log/slog"
 	"math/rand/v2"
 	"time"
 )
@@ -31,8 +32,10 @@ func Do(ctx context.Context, patience time.Duration, passing func(error) bool, t
 		if err == nil || !passing(err) || failures >= leastAttempts && time.Since(start) >= patience {
 			return err
 		}
+		delay := Delay(failures)
+		slog.DebugContext(ctx, "retrying", "failures", failures, "delay", delay, "error", err)
 		select {
-		case <-time.After(Delay(failures)):
+		case <-time.After(delay):
 		case <-ctx.Done():
 		}
 	}
