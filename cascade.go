@@ -173,9 +173,12 @@ type Staleness struct {
 	Reason string
 	// Inherited is true if it is stale because a flow before it is. Its sources have then not been looked at.
 	Inherited bool
+	// Err is why it could not be checked. It then counts as stale.
+	Err error
 }
 
 // Stale returns the staleness of each flow, in the order of [Cascade.Flows]. It changes nothing.
+// The error joins those of the flows that could not be checked, and the others' verdicts hold in any case.
 func (c *Cascade) Stale(ctx context.Context) ([]Staleness, error) {
 	verdicts, failures := make([]Staleness, len(c.flows)), make([]error, len(c.flows))
 	type verdict struct {
@@ -201,8 +204,11 @@ func (c *Cascade) Stale(ctx context.Context) ([]Staleness, error) {
 			}
 			turns <- struct{}{}
 			defer func() { <-turns }()
-			verdicts[i].Reason, failures[i] = f.stale(ctx, c.strategyOf(f))
-			of[f].stale, failures[i] = verdicts[i].Reason != "", c.naming(f, failures[i])
+			v := &verdicts[i]
+			if v.Reason, v.Err = f.stale(ctx, c.strategyOf(f)); v.Err != nil {
+				v.Reason = "it could not be checked"
+			}
+			of[f].stale, failures[i] = v.Reason != "", c.naming(f, v.Err)
 		})
 	}
 	checks.Wait()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,15 +12,9 @@ import (
 
 // rehearse finds the mistakes that a run would find before its first record, and says what it would do.
 func (r *runner) rehearse(ctx context.Context, cascade *weir.Cascade) (flows []weir.Stats, err error) {
-	verdicts, err := cascade.Stale(ctx)
-	if err != nil {
-		for _, v := range verdicts {
-			flows = append(flows, weir.Stats{Name: v.Flow.Name(), Status: weir.Failed, Err: err})
-		}
-		return flows, err
-	}
+	verdicts, _ := cascade.Stale(ctx) // Each verdict has its own error.
 	for _, v := range verdicts {
-		stats := weir.Stats{Name: v.Flow.Name(), Status: weir.Skipped, Reason: v.Reason, Err: v.Flow.CanRun()}
+		stats := weir.Stats{Name: v.Flow.Name(), Status: weir.Skipped, Reason: v.Reason, Err: cmp.Or(v.Err, v.Flow.CanRun())}
 		if stats.Reason == "" && r.force {
 			stats.Reason = "forced"
 		}

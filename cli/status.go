@@ -24,9 +24,9 @@ func statusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		verdicts, err := cascade.Stale(command.Context())
-		if err != nil {
-			return err
+		verdicts, unchecked := cascade.Stale(command.Context())
+		if unchecked != nil && command.Context().Err() != nil {
+			return unchecked
 		}
 		var lines strings.Builder
 		for _, v := range verdicts {
@@ -37,9 +37,9 @@ func statusCommand() *cobra.Command {
 			fmt.Fprintln(&lines, label.Printable(v.Flow.Name()+": "+verdict))
 		}
 		if _, err := fmt.Print(lines.String()); !errors.Is(err, syscall.EPIPE) {
-			return err
+			return errors.Join(unchecked, err)
 		}
-		return nil
+		return unchecked
 	}
 	return command
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -148,10 +149,17 @@ func (d *destination) checkForeign(replaced func(name string) bool) error {
 		d.tap, others[0], more)
 }
 
+// ownPart matches the name of a part file, which holds that of its run.
+var ownPart = regexp.MustCompile(`(^|/)part-\d{8}T\d{9}-[a-z2-7]{8}-\d{5}[^/]*$`)
+
 // admit refuses a run that the mode does not allow, as far as that is known before its fields are.
 func (d *destination) admit() error {
 	if d.mode == Keep && (len(d.present) > 0 || d.success != nil) {
 		return fmt.Errorf("%s already exists, and its mode is keep: delete it, or choose another mode", d.tap)
+	}
+	if d.mode == Append && d.manifest == nil && slices.ContainsFunc(d.foreign(), ownPart.MatchString) {
+		return fmt.Errorf("%s holds parts that weir wrote, but not the hidden .weir-manifest that says what they came from, so appending could add records twice: "+
+			"put that file back, or move the parts away until this run has ended", d.tap)
 	}
 	return d.checkForeign(func(string) bool { return d.mode == Replace })
 }

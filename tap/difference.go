@@ -3,6 +3,7 @@ package tap
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weir/weir/tap/internal/commit"
@@ -32,6 +33,8 @@ func howChanged(listing Listing, earlier []commit.Listed, i int) string {
 	}
 	then, now := earlier[i], summarise(l)
 	switch {
+	case now.Count == then.Count && now.Names != then.Names && !slices.ContainsFunc(l.files, func(f *file) bool { return f.manifest == nil }):
+		return ": weir has written it again"
 	case now.Count > then.Count:
 		return ": " + countFiles(now.Count-then.Count) + " been added"
 	case now.Count < then.Count:

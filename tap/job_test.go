@@ -1,6 +1,8 @@
 package tap_test
 
 import (
+	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/weir/weir/scheme/jsonl"
 	"github.com/weir/weir/tap"
+	"github.com/weir/weir/tap/store"
 )
 
 // quickFolder is a working directory, with its URL in a store that does not wait for the disk.
@@ -60,6 +63,35 @@ func TestStaleness(t *testing.T) {
 	}
 }
 
+func TestAnInputThatWeirWroteAgain(t *testing.T) {
+	url := quickFolder(t)
+	first, second := jobOf(tap.Files(url+"/middle/", typed())), jobOf(tap.Files(url+"/out.csv", typed()))
+	first.Force = true
+	write(t, first, 1)
+	write(t, listed(t, second, "middle"), 1)
+	write(t, first, 2)
+	if stale, err := tap.Status(t.Context(), listed(t, second, "middle")); err != nil || !strings.HasSuffix(stale, "weir has written it again") {
+		t.Errorf("stale because %q, %v", stale, err)
+	}
+}
+
+// readOnly is a store in which nothing can be locked.
+type readOnly struct{ store.Store }
+
+func (readOnly) Lock(context.Context, string, string) (store.Lock, error) {
+	return nil, fs.ErrPermission
+}
+
+func TestAReadOnlyOutputCanBeUpToDate(t *testing.T) {
+	disk, url := newHooked(t, "objects")
+	job := jobOf(tap.Files(url+"/out/", typed()))
+	write(t, job, 1)
+	disk.Store = readOnly{disk.Store}
+	wantSkipped(t, job)
+	job.Logic = "second"
+	wantRefused(t, job, "cannot write", "permission denied")
+}
+
 func TestKeep(t *testing.T) {
 	url := quickFolder(t, "mine.csv", "mine")
 	job := jobOf(tap.Files(url+"/out.csv", typed(), tap.Mode(tap.Keep)))
@@ -78,6 +110,8 @@ func TestNewerAndDamagedManifests(t *testing.T) {
 	wantRefused(t, job, "upgrade")
 	put(t, "out/.weir-manifest", `{"version":1,"run":"a","batches":[{"files":[{"name":"../victim"}]}]}`)
 	wantRefused(t, job, "damaged")
+	must(t, os.Remove("out/.weir-manifest"))
+	wantRefused(t, job, "twice")
 	wantEqual(t, ids(t, "out"), 1)
 }
 

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/weir/weir/tap/internal/commit"
@@ -57,6 +59,9 @@ func (tx *Transaction) begin(ctx context.Context) error {
 		}
 	}
 	if err := tx.lock(ctx); err != nil {
+		if tx.upToDate = isReadOnly(err) && tx.needsNoWrite(ctx); tx.upToDate {
+			return nil
+		}
 		return err
 	}
 	for _, d := range tx.destinations {
@@ -79,6 +84,19 @@ func (tx *Transaction) begin(ctx context.Context) error {
 		}
 	}
 	return tx.admit(ctx)
+}
+
+func isReadOnly(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// needsNoWrite reports whether the job can be seen to be up to date without its locks.
+func (tx *Transaction) needsNoWrite(ctx context.Context) bool {
+	if tx.job.Force || tx.load(ctx) != nil {
+		return false
+	}
+	stale, err := tx.staleness(ctx)
+	return stale == "" && err == nil
 }
 
 func (tx *Transaction) lock(ctx context.Context) error {
