@@ -59,9 +59,13 @@ func (o *askedOptions) Choice(key string, words ...string) string { return o.ask
 func (o *askedOptions) Declarations(key string) []tuple.Declaration { return o.ask(key).declarations() }
 
 func (o *askedOptions) Nested(key string) (tap.Options, bool) {
-	nested := &askedOptions{mapping: o.ask(key).mapping()}
+	v := o.ask(key)
+	if v.is(yaml.ScalarNode) && !isNull(v.node) {
+		return &askedOptions{mapping: mapping{value: v}}, v.bool()
+	}
+	nested := &askedOptions{mapping: v.mapping()}
 	o.nested = append(o.nested, nested)
-	return nested, nested.mapping.given()
+	return nested, v.given()
 }
 
 func (o *askedOptions) refuseOthers(kind string) {

@@ -27,7 +27,7 @@ type Options interface {
 	List(key string) []string
 	// Declarations are written as the fields of a CSV source are.
 	Declarations(key string) []tuple.Declaration
-	// Nested returns the keys below a key.
+	// Nested returns the keys below a key. true stands for no keys, and false for the key's absence.
 	Nested(key string) (options Options, given bool)
 }
 
