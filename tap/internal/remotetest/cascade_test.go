@@ -1,56 +1,53 @@
 package remotetest
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 
-	"github.com/weir/weir/flowfile"
+	"github.com/weir/weir"
+	"github.com/weir/weir/scheme/csv"
+	"github.com/weir/weir/tap"
+	"github.com/weir/weir/tap/store"
 )
 
 func TestACascadeWhoseMiddleIsRemote(t *testing.T) {
-	for _, scheme := range []string{"s3", "hdfs"} {
-		t.Run(scheme, func(t *testing.T) {
-			remote, local := Folder(t, scheme), t.TempDir()
-			write := func(name, content string) { Must(t, os.WriteFile(filepath.Join(local, name), []byte(content), 0o600)) }
-			const params = "params: {local: null, remote: null"
-			write("a.yaml", params+`}
-sources: {totals: {path: "${remote}/tot*.parquet"}}
-sinks: {totals: {path: "${local}/report.csv"}}`)
-			write("b.yaml", params+`, most: {type: int}}
-sources: {clean: {path: "${remote}/clean"}}
-pipes: {totals: [{from: clean}, {group: {by: [shop], aggregate: {qty: sum(qty)}}}, {sort: [-qty]}, {checkpoint: summed}, {assert: qty <= params.most}]}
-sinks: {totals: {path: "${remote}/totals.parquet"}}`)
-			write("c.yaml", params+`}
-sources: {sales: {path: "${local}/sales.csv", fields: {qty: int}}}
-sinks: {sales: {path: "${remote}/clean/", format: parquet, partition: [shop]}}`)
-			run := func(most, wantEnds, wantReport string) {
-				t.Helper()
-				cascade, err := flowfile.Cascade([]string{local}, map[string]string{"local": local, "remote": remote.String(), "most": most})
-				Must(t, err)
-				stats, err := cascade.Run(t.Context())
-				var ends []string
-				for _, flow := range stats.Flows {
-					ends = append(ends, fmt.Sprint(flow.Status, flow.Restarted))
-				}
-				if report, _ := os.ReadFile(filepath.Join(local, "report.csv")); strings.Join(ends, " ") != wantEnds || string(report) != wantReport {
-					t.Fatalf("the flows ended as %v with %v, and the report is %q", ends, err, report)
+	onEachStore(t, func(t *testing.T, folder store.Location) {
+		local, err := store.Parse(t.TempDir())
+		Must(t, err)
+		remote, out := folder.String(), filepath.Join(local.Path, "out.csv")
+		copying := func(name string, from tap.Source, to tap.Sink) *weir.Flow {
+			flow, err := weir.Bind(weir.Name(name), weir.Source("in", from), weir.Sink(weir.NewPipe("in"), to))
+			Must(t, err)
+			return flow
+		}
+		cascade, err := weir.NewCascade(
+			copying("fetch", tap.Files(remote+"/t*.csv", csv.Scheme()), tap.Files(out, csv.Scheme())),
+			copying("pick", tap.Files(remote+"/days/day=tue", csv.Scheme()), tap.Files(remote+"/tuesday.csv", csv.Scheme())),
+			copying("store", input(t, local, "in.csv", "1,mon", "2,tue"), tap.Files(remote+"/days/", csv.Scheme(), tap.Partition("day"))),
+		)
+		Must(t, err)
+		wantDone := func(want ...string) {
+			t.Helper()
+			stats, err := cascade.Run(t.Context())
+			Must(t, err)
+			var done []string
+			for _, flow := range stats.Flows {
+				if flow.Status == weir.Done {
+					done = append(done, flow.Name)
 				}
 			}
-			const first, second = "shop,qty\nsouth,7\nnorth,5\n", "shop,qty\nnorth,20\nwest,1\n"
-			write("sales.csv", "shop,qty\nnorth,2\nsouth,7\nnorth,3\n")
-			run("10", "done[] done[] done[]", first)
-			run("10", "skipped[] skipped[] skipped[]", first)
-			write("sales.csv", "shop,qty\nwest,1\nnorth,20\n")
-			run("10", "done[] failed[] blocked[]", first)
-			run("20", "skipped[] done[summed] done[]", second)
-			for name := range versions(t, remote) {
-				if strings.Contains(name, ".weir-") && !strings.HasSuffix(name, ".weir-manifest") {
-					t.Errorf("%s is left", name)
-				}
+			if !slices.Equal(done, want) {
+				t.Fatalf("%q ran, want %q", done, want)
 			}
-		})
-	}
+		}
+		wantDone("store", "pick", "fetch")
+		wantDone()
+		input(t, local, "in.csv", "3,tue", "4,tue", "5,wed")
+		wantDone("store", "pick", "fetch")
+		Must(t, os.Remove(out))
+		wantDone("fetch")
+		wantRows(t, out, "3", "4")
+	})
 }
