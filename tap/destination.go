@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -148,9 +147,6 @@ func (d *destination) checkForeign(replaced func(name string) bool) error {
 	return fmt.Errorf("cannot replace %s: it holds %s%s, which weir did not write and so will not delete: move that away, or write to another folder",
 		d.tap, others[0], more)
 }
-
-// ownPart matches the name of a part file, which holds that of its run.
-var ownPart = regexp.MustCompile(`(^|/)part-\d{8}T\d{9}-[a-z2-7]{8}-\d{5}[^/]*$`)
 
 // admit refuses a run that the mode does not allow, as far as that is known before its fields are.
 func (d *destination) admit() error {

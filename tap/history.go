@@ -81,6 +81,9 @@ func (h *history) recogniseFile(ctx context.Context, l *fileListing, f *file, in
 	}
 	for _, hash := range append(starts, in.Hash) {
 		for _, earlier := range h.byHash[hash] {
+			if f.wasAddedAfter(earlier.Path) {
+				continue
+			}
 			if same, err := mayBeAt(ctx, earlier.Input, in.Path); err != nil {
 				return err
 			} else if same && hash == in.Hash {

@@ -23,6 +23,8 @@ func (e *OverlapError) Error() string {
 		return "two sources overlap: only one can read standard input, though several pipes can read that source"
 	case e.Reads:
 		return fmt.Sprintf("the sink %s overlaps the source %s of its own flow: write somewhere else", e.Tap, e.Other)
+	case e.Tap.String() == standardStream && e.Other.String() == standardStream:
+		return "two sinks overlap: only one can write to standard output"
 	}
 	return fmt.Sprintf("the sinks %s and %s overlap: give each a place of its own", e.Tap, e.Other)
 }

@@ -35,7 +35,7 @@ func (tx *Transaction) stageFiles(ctx context.Context, d *destination, e *encodi
 		if e.archive != nil {
 			ending += e.archive.extension
 		}
-		successorOf, e.parts.name = "", func(n int) string { return fmt.Sprintf("part-%s-%05d%s", tx.run, n, ending) }
+		successorOf, e.parts.name = "", func(n int) string { return partName(tx.run, n, ending) }
 	}
 	e.parts.create = func(n int) (store.Writer, error) { return d.Store.Create(ctx, d.Staged(tx.run, n), successorOf) }
 	e.parts.finishing.SetLimit(d.Store.Traits().Parallel)

@@ -145,6 +145,9 @@ func (t *tracked) keep(a *ancestor) {
 
 // hasLeft reports whether an ancestor can have become a file. Beside an original that is in place, a copy is new data.
 func (s *succession) hasLeft(ctx context.Context, a *ancestor, t *tracked) (bool, error) {
+	if t.wasAddedAfter(a.Path) {
+		return false, nil
+	}
 	// The same name at another path is in a copy of the whole working directory.
 	if s.byPath[a.Path] != nil || !a.Gone.IsZero() || a.Name == t.name {
 		return true, nil
