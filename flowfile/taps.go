@@ -29,7 +29,7 @@ func (b *builder) source(e entry) weir.Option {
 		return weir.Option{}
 	}
 	options := []tap.FileOption{tap.Paths(paths[1:]...), tap.FileField(o.get("fileField").name()), tap.Compression(o.get("compression").text())}
-	if o.get("incremental").bool() {
+	if o.get("incremental").bool() && b.preview == nil {
 		options = append(options, tap.Incremental())
 	}
 	return weir.Source(e.key, reading.files(o, paths[0], options...)).At(e.place())
