@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/weir/weir/cli"
 	_ "github.com/weir/weir/tap/cassandra"
+	_ "github.com/weir/weir/tap/hbase"
 	_ "github.com/weir/weir/tap/hdfs"
 	_ "github.com/weir/weir/tap/s3"
 )

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/tap/cassandra/internal/cql"
+	"github.com/weir/weir/tap/internal/table"
 	"github.com/weir/weir/tuple"
 )
 
@@ -51,11 +51,6 @@ func quoteAll(names []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// absent is the error for a keyspace or table that does not exist.
-type absent struct{ error }
-
-func (absent) Is(target error) bool { return target == fs.ErrNotExist }
-
 func readText(iter *gocql.Iter, text *string) bool { return iter.Scan(text) }
 
 func (c *cluster) describe(ctx context.Context, keyspace, name string) (schema, error) {
@@ -71,7 +66,7 @@ func (c *cluster) describe(ctx context.Context, keyspace, name string) (schema, 
 	}
 	if len(found) == 0 {
 		names, err := rows(ctx, c, nil, readText, "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?", keyspace)
-		return s, cmp.Or(err, error(absent{suggest.Unknown("table", name, names)}))
+		return s, cmp.Or(err, table.Absent(suggest.Unknown("table", name, names)))
 	}
 	users, err := c.userTypes(ctx, keyspace)
 	if err != nil {

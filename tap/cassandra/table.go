@@ -94,7 +94,7 @@ func sourceFrom(url string, o tap.Options) tap.Source {
 
 func sinkFrom(url string, o tap.Options) tap.Sink {
 	t := tableFrom(url, o)
-	t.Mode, t.SkipNulls = tap.WriteMode(o.Text("mode")), o.Choice("nulls", "clear", "skip") == "skip"
+	t.Mode, t.SkipNulls = table.SinkOptions(o)
 	t.TTL, t.Concurrency = table.Seconds(o.Count("ttl")), int(o.Count("concurrency"))
 	if o, given := o.Nested("create"); given {
 		t.Create = &Create{Key: o.List("key"), Clustering: o.List("clustering")}

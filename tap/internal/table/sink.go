@@ -86,3 +86,8 @@ func (o *Output) Finish(ctx context.Context) ([]byte, error) { return nil, o.Abo
 
 // Abandon calls Close, once.
 func (o *Output) Abandon() { o.closing.Do(o.Close) }
+
+// SinkOptions reads the keys that all sinks of tables have in a flow file.
+func SinkOptions(o tap.Options) (mode tap.WriteMode, skipNulls bool) {
+	return tap.WriteMode(o.Text("mode")), o.Choice("nulls", "clear", "skip") == "skip"
+}

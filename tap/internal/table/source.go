@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"sync/atomic"
 
 	"github.com/weir/weir/scheme"
@@ -132,3 +133,10 @@ func (r *Rows) Flush() error {
 	r.Batch.Reset(r.size)
 	return err
 }
+
+// Absent marks the error for a table that does not exist as [fs.ErrNotExist].
+func Absent(err error) error { return absent{err} }
+
+type absent struct{ error }
+
+func (absent) Is(target error) bool { return target == fs.ErrNotExist }
