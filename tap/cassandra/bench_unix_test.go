@@ -11,8 +11,8 @@ import (
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
 	"github.com/weir/weir"
+	. "github.com/weir/weir/internal/tabletest"
 	"github.com/weir/weir/tap/cassandra"
-	. "github.com/weir/weir/tap/internal/table/tabletest"
 	"github.com/weir/weir/tap/values"
 )
 

@@ -14,10 +14,10 @@ import (
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
 	"github.com/weir/weir"
+	. "github.com/weir/weir/internal/tabletest"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/cassandra"
 	"github.com/weir/weir/tap/internal/table"
-	. "github.com/weir/weir/tap/internal/table/tabletest"
 )
 
 func TestMain(m *testing.M) {

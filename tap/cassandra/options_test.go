@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/weir/weir/internal/tabletest"
 	"github.com/weir/weir/tap/cassandra"
-	. "github.com/weir/weir/tap/internal/table/tabletest"
 )
 
 func TestMistakesAreFoundWithoutAServer(t *testing.T) {

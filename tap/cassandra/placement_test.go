@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/weir/weir"
+	. "github.com/weir/weir/internal/tabletest"
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/cassandra"
 	codec "github.com/weir/weir/tap/cassandra/internal/cql"
 	"github.com/weir/weir/tap/cassandra/internal/ring"
-	. "github.com/weir/weir/tap/internal/table/tabletest"
 	"github.com/weir/weir/tuple"
 )
 

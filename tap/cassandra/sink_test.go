@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/weir/weir/internal/tabletest"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/cassandra"
-	. "github.com/weir/weir/tap/internal/table/tabletest"
 	"github.com/weir/weir/tap/store"
 	"github.com/weir/weir/tuple"
 )

@@ -10,9 +10,9 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/flowfile"
+	. "github.com/weir/weir/internal/tabletest"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/cassandra"
-	. "github.com/weir/weir/tap/internal/table/tabletest"
 	"github.com/weir/weir/tap/taptest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/weir/weir/tap/internal/table/tabletest"
+	. "github.com/weir/weir/internal/tabletest"
 )
 
 // samples are values in CQL, and then as weir writes them in JSON.

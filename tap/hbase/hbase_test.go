@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/weir/weir"
+	. "github.com/weir/weir/internal/tabletest"
 	"github.com/weir/weir/tap"
-	. "github.com/weir/weir/tap/internal/table/tabletest"
 	"github.com/weir/weir/tap/taptest"
 	"github.com/weir/weir/tuple"
 )

@@ -13,10 +13,10 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/weir/weir"
+	. "github.com/weir/weir/internal/tabletest"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/hbase/internal/rpc"
 	"github.com/weir/weir/tap/internal/table"
-	. "github.com/weir/weir/tap/internal/table/tabletest"
 	"github.com/weir/weir/tap/taptest"
 	"github.com/weir/weir/tuple"
 )
