@@ -2,6 +2,7 @@ package csv_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -12,7 +13,8 @@ import (
 )
 
 // compareCuts checks that text gives the same records and bad records, at the same lines, if it is read as it grows.
-func compareCuts(t *testing.T, body string, step, variant uint8) {
+// It grows by a step at most so many times, and then to its end.
+func compareCuts(t *testing.T, body string, step, variant uint8, steps int) {
 	// Skip and Delimiter are set, since the hints about them depend on how much of a file there is.
 	s := csv.Scheme(csv.Options{Skip: new(0), Delimiter: ",", Comment: []string{"", "#"}[variant&1], Encoding: []string{"", "latin1"}[variant>>1&1]})
 	if variant&3 == 3 {
@@ -26,8 +28,10 @@ func compareCuts(t *testing.T, body string, step, variant uint8) {
 	}
 	var got schemetest.Result
 	var from scheme.Position
-	for size := len(header) - 1; size < len(text); {
-		size = min(size+1+int(step), len(text))
+	for size := len(header) - 1; size < len(text); steps-- {
+		if size = min(size+1+int(step), len(text)); steps == 0 {
+			size = len(text)
+		}
 		file := schemetest.File("in", text[:size])
 		if variant&8 > 0 {
 			file.Seek = nil
@@ -51,14 +55,15 @@ func compareCuts(t *testing.T, body string, step, variant uint8) {
 func TestCutsHoldEachRecordOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
 	for i := range 256 {
-		compareCuts(t, jumble(random, pieces, random.IntN(30)), uint8(random.IntN(24)), uint8(i))
+		compareCuts(t, jumble(random, pieces, random.IntN(30)), uint8(random.IntN(24)), uint8(i), math.MaxInt)
 	}
 }
 
+// The seeds are short and the steps few, as the fuzzer tries each part of a new input to make it smaller.
 func FuzzCuts(f *testing.F) {
 	random := rand.New(rand.NewPCG(7, 7))
 	for i := range 16 {
-		f.Add(jumble(random, pieces, 30), uint8(i), uint8(i*17))
+		f.Add(jumble(random, pieces, 5), uint8(i%4), uint8(i*17))
 	}
-	f.Fuzz(compareCuts)
+	f.Fuzz(func(t *testing.T, body string, step, variant uint8) { compareCuts(t, body, step, variant, 2) })
 }
