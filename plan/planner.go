@@ -83,8 +83,8 @@ func Make(ctx context.Context, start Graph, registry Registry) (*Plan, error) {
 // Registry returns the rules that it plans with.
 func (p *Planner) Registry() Registry { return p.registry }
 
-// Fork returns a planner that goes on from here without affecting p. To adopt its work, assign it to *p.
-func (p *Planner) Fork() *Planner {
+// fork returns a planner that goes on from here without affecting p.
+func (p *Planner) fork() *Planner {
 	fork := *p
 	fork.Proof.Steps, fork.Times = slices.Clip(p.Proof.Steps), slices.Clone(p.Times)
 	return &fork
@@ -239,7 +239,7 @@ func (p *Planner) skipTo(phase Phase) error {
 				continue
 			}
 			for m := range rule.Matches(&p.Graph) {
-				if fired, err := p.Fork().try(rule, m); err != nil {
+				if fired, err := p.fork().try(rule, m); err != nil {
 					return err
 				} else if fired {
 					return fmt.Errorf("the plan is not complete: the rule %q has yet to be applied", rule.Name)

@@ -90,7 +90,7 @@ func Partitioner(name string, phase Phase, cut func(g *Graph) []Step) Rule {
 	return Rule{Name: name, Kind: Partitions, Phase: phase, Apply: func(g *Graph, _ Match) (bool, error) {
 		steps := cut(g)
 		if steps != nil {
-			g.SetSteps(steps)
+			g.setSteps(steps)
 		}
 		return steps != nil, nil
 	}}

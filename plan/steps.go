@@ -79,7 +79,7 @@ func (g *Graph) CloneSteps() []Step {
 	return steps
 }
 
-// SetSteps replaces the graph's division.
-func (g *Graph) SetSteps(steps []Step) {
+// setSteps replaces the graph's division.
+func (g *Graph) setSteps(steps []Step) {
 	g.steps, g.stepsSum = steps, sha256.Sum256(fmt.Append(nil, steps))
 }

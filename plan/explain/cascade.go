@@ -97,7 +97,7 @@ type flowJSON struct {
 
 // JSON shows the cascade for programs.
 func (c Cascade) JSON() string {
-	shown := cascadeJSON{Version: JSONVersion}
+	shown := cascadeJSON{Version: jsonVersion}
 	for _, f := range c {
 		shown.Flows = append(shown.Flows, flowJSON{Name: f.Name, Stale: f.Stale != "", Reason: f.Stale, Reads: f.Reads, Writes: f.Writes, Links: f.Links})
 	}

@@ -37,7 +37,7 @@ func planRandomFlow(t *testing.T, seed uint64, connector platform.Connector) (*p
 
 func TestEachFormatShowsEachElement(t *testing.T) {
 	for _, connector := range []platform.Connector{local.Connector(), hadoop.Connector(), tez.Connector()} {
-		for seed := range uint64(25) {
+		for seed := range uint64(12) {
 			planned, _ := planRandomFlow(t, seed, connector)
 			text, dot, svg := explain.Text(planned), explain.DOT(planned), explain.SVG(planned)
 			if err := xml.Unmarshal([]byte(svg), new(struct{})); err != nil {

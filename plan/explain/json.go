@@ -7,8 +7,8 @@ import (
 	"github.com/weir/weir/plan"
 )
 
-// JSONVersion is the version of the format that JSON writes, which docs/planner.md describes.
-const JSONVersion = 1
+// jsonVersion is the version of the format that JSON writes, which docs/planner.md describes.
+const jsonVersion = 1
 
 type planJSON struct {
 	Version   int               `json:"version"`
@@ -71,7 +71,7 @@ type fieldJSON struct {
 // JSON shows a plan for programs.
 func JSON(p *plan.Plan) string {
 	v := newView(p)
-	shown := planJSON{Version: JSONVersion, Registry: p.Proof.Registry, Hash: v.g.Hash(), Traps: p.Traps}
+	shown := planJSON{Version: jsonVersion, Registry: p.Proof.Registry, Hash: v.g.Hash(), Traps: p.Traps}
 	shown.Rules, _ = applied(p.Proof)
 	for s, step := range v.g.Steps() {
 		config := v.config(s)

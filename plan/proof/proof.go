@@ -10,8 +10,8 @@ import (
 	"github.com/weir/weir/plan"
 )
 
-// MaxSize is the most bytes that a stored proof may have.
-const MaxSize = 64 << 20
+// maxSize is the most bytes that a stored proof may have.
+const maxSize = 64 << 20
 
 // Document is a proof as it is stored or sent, with the plan that it starts from.
 type Document struct {
@@ -48,12 +48,12 @@ func (d *Document) Write(w io.Writer) error {
 
 // Read reads a proof, without checking it.
 func Read(r io.Reader) (*Document, error) {
-	content, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	content, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(content) > MaxSize {
-		return nil, fmt.Errorf("a proof may have at most %d MB", MaxSize>>20)
+	if len(content) > maxSize {
+		return nil, fmt.Errorf("a proof may have at most %d MB", maxSize>>20)
 	}
 	d := new(Document)
 	err = json.Unmarshal(content, d)

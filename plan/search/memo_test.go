@@ -99,6 +99,9 @@ func TestEachSplitIsCostedOnce(t *testing.T) {
 func TestALargerBudgetNeverGivesADearerPlan(t *testing.T) {
 	for shape := range shapes {
 		for _, tables := range []int{12, joins.MostTables} {
+			if shape == "clique" {
+				tables = min(tables, 24) // It has a key for each pair of tables, which makes each step slow.
+			}
 			p, written := randomProblem(2, shape, tables)
 			before := p.cost(written)
 			for _, budget := range []int{0, 10, 200} {

@@ -36,14 +36,6 @@ type Condition struct {
 	Tables Set
 }
 
-// TablesOf returns the tables that have one of some columns.
-func TablesOf(columns []Column) (tables Set) {
-	for _, c := range columns {
-		tables |= Only(c.Table)
-	}
-	return tables
-}
-
 // IsMovable reports whether an element is a join that can be in a block. Its author must have left the strategy open.
 // A join changes the sign of a float key that is zero, so those stay as they are.
 func IsMovable(e *plan.Element) bool {
