@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/flowfile"
@@ -105,17 +105,26 @@ func (s Source) format(ctx context.Context, from tap.Source) (string, error) {
 	return name, nil
 }
 
-var (
-	plainWord   = regexp.MustCompile(`^[\pL_][\pL\d_./-]*$`)
-	wordInName  = regexp.MustCompile(`\pL[\pL\d_]*`)
-	yamlKeyword = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
-)
+var yamlKeywords = []string{"null", "true", "false", "yes", "no", "on", "off", "y", "n"}
+
+// firstWord returns the first letter of some text, and the letters, digits and signs of a set that follow it.
+// It is "" if YAML would take that for something else.
+func firstWord(text, signs string) string {
+	word := strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	if end := strings.IndexFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(signs, r) }); end >= 0 {
+		word = word[:end]
+	}
+	if slices.Contains(yamlKeywords, strings.ToLower(word)) {
+		return ""
+	}
+	return word
+}
 
 // Name is for the source, after the last part of its path that has a word before any dot.
 func (s Source) Name() string {
 	for rest := s.Path; rest != path.Dir(rest); rest = path.Dir(rest) {
 		stem, _, _ := strings.Cut(path.Base(rest), ".")
-		if word := wordInName.FindString(stem); word != "" && !yamlKeyword.MatchString(word) {
+		if word := firstWord(stem, "_"); word != "" {
 			return strings.TrimRight(word, "_")
 		}
 	}
@@ -124,7 +133,7 @@ func (s Source) Name() string {
 
 // scalar writes text so that a flow file reads it back as it is.
 func scalar(text string) string {
-	if plainWord.MatchString(text) && !yamlKeyword.MatchString(text) {
+	if text != "" && firstWord(text, "_./-") == text {
 		return text
 	}
 	return strconv.Quote(strings.ReplaceAll(text, "${", "$${"))

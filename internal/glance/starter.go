@@ -54,11 +54,9 @@ func (s *Sample) firstSteps() []string {
 	return steps
 }
 
-var word = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
 // isIdentifier reports whether an expression takes a word for the name of a field.
 func isIdentifier(name string) bool {
-	return word.MatchString(name) && !yamlKeyword.MatchString(name) &&
+	return firstWord(name, "_") == name &&
 		!slices.Contains([]string{"nil", "in", "not", "and", "or", "let", "if", "else", "params", "matches", "contains", "startsWith", "endsWith"}, name)
 }
 

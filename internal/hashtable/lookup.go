@@ -80,18 +80,31 @@ func (t *Table) prefetchOverflow(k *Keys) {
 }
 
 func listDiffering(rows []int32, words []uint64, at []uint32, keys []uint64, width int) (count int) {
-	switch width {
-	case 2:
+	// Triples that overlap cover the usual widths with no inner loop.
+	switch last := width - 3; {
+	case width == 2:
 		for row, position := range at {
 			entry, key := (*[2]uint64)(words[position:]), (*[2]uint64)(keys[2*row:])
 			rows[count] = int32(row)
 			count += nonZero((entry[0] ^ key[0]) | (entry[1] ^ key[1]))
 		}
-	case 3:
+	case width == 3:
 		for row, position := range at {
-			entry, key := (*[3]uint64)(words[position:]), (*[3]uint64)(keys[3*row:])
 			rows[count] = int32(row)
-			count += nonZero((entry[0] ^ key[0]) | (entry[1] ^ key[1]) | (entry[2] ^ key[2]))
+			count += nonZero(tripleDifference(words, keys, int(position), 3*row))
+		}
+	case width > 3 && width <= 6:
+		for row, position := range at {
+			entry, key := int(position), row*width
+			rows[count] = int32(row)
+			count += nonZero(tripleDifference(words, keys, entry, key) | tripleDifference(words, keys, entry+last, key+last))
+		}
+	case width > 6 && width <= 9:
+		for row, position := range at {
+			entry, key := int(position), row*width
+			rows[count] = int32(row)
+			count += nonZero(tripleDifference(words, keys, entry, key) | tripleDifference(words, keys, entry+3, key+3) |
+				tripleDifference(words, keys, entry+last, key+last))
 		}
 	default:
 		for row, position := range at {
@@ -100,6 +113,11 @@ func listDiffering(rows []int32, words []uint64, at []uint32, keys []uint64, wid
 		}
 	}
 	return count
+}
+
+func tripleDifference(words, keys []uint64, entry, key int) uint64 {
+	a, b := words[entry:entry+3:entry+3], keys[key:key+3:key+3]
+	return (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])
 }
 
 func nonZero(v uint64) int { return int((v | -v) >> 63) }

@@ -13,7 +13,7 @@ import (
 
 func TestTableAgreesWithAMap(t *testing.T) {
 	fields, random := schemetest.EveryType(), rand.New(rand.NewPCG(1, 2))
-	for _, width := range []int{0, 1, 1, 1, 1, 2, 2, 3, 5, 17, 90} {
+	for _, width := range []int{0, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 17, 90} {
 		positions := make([]int, width)
 		for i := range positions {
 			positions[i] = random.IntN(len(fields))

@@ -5,7 +5,11 @@ import (
 	"unsafe"
 )
 
-const hugePage = 2 << 20
+const (
+	hugePage = 2 << 20
+	// leastFreed is the smallest array that is worth a system call.
+	leastFreed = 128 << 10
+)
 
 var announce atomic.Pointer[func(bytes int)]
 
@@ -32,7 +36,7 @@ func Make[T any](n int) []T {
 // Free gives an array from Make back to the system now, rather than after the next collection.
 // Whatever still points into it reads zeros.
 func Free[T any](s []T) {
-	if size := cap(s) * int(unsafe.Sizeof(*new(T))); size >= hugePage {
+	if size := cap(s) * int(unsafe.Sizeof(*new(T))); size >= leastFreed {
 		discard(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), size))
 	}
 }
