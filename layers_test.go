@@ -11,7 +11,7 @@ const module = "github.com/weir/weir"
 
 // layers are those of docs/architecture.md, with the internal packages that each may be the first to use.
 var layers = [][]string{
-	{"tuple", "internal/label", "internal/suggest", "internal/jsonscan"},
+	{"tuple", "internal/label", "internal/suggest", "internal/jsonscan", "internal/short"},
 	{"expr", "internal/regex"},
 	{"op", "internal/binding", "internal/usercode", "internal/sortkey"},
 	{"scheme", "internal/pack", "internal/memory", "internal/rows", "internal/guardpage"},
@@ -52,7 +52,7 @@ func TestPackagesImportOnlyWhatTheyMay(t *testing.T) {
 	optional := map[string][]string{
 		"github.com/aws":        {"tap/s3", "cmd"},
 		"github.com/colinmarc":  {"tap/hdfs", "cmd"},
-		"github.com/parquet-go": {"scheme/parquet", "flowfile", "internal/glance", "internal/report", "cli", "cmd", "examples"},
+		"github.com/parquet-go": {"scheme/parquet", "flowfile", "internal/glance", "internal/report", "cli", "cmd", "bench", "examples"},
 		"./internal/engine/jvm": {"platform/hadoop", "platform/spark", "platform/tez", "cli", "cmd", "examples"},
 	}
 	for path, linked := range dependencies(t) {

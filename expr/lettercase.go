@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/weir/weir/internal/short"
 	"github.com/weir/weir/tuple"
 )
 
@@ -42,25 +43,24 @@ func (m caseMap) bind(args []*node) (*node, error) {
 func (m caseMap) kernel(f *frame) {
 	addNulls(f.out, f.unneeded)
 	out := f.out.Strings
-	padded := [2]string{"    "}
 	fromFirst, pastLast := uint64(0x80-m.first)*eachByte, uint64(0x7f-m.last)*eachByte
 	// suspects sets the top bit of each of a word's bytes that is a letter to change, or is not ASCII.
 	suspects := func(word uint64) uint64 { return word | (word+fromFirst)&^(word+pastLast) }
 	const topBits = 0x80 * eachByte
 	for row, s := range f.args[0].Strings[:len(out)] {
 		var found uint64
-		if n := len(s); n > 16 {
-			for at := 0; at < n && found&topBits == 0; at += 8 {
-				found = suspects(word64(s[min(at, n-8):]))
+		switch {
+		case short.CanLoad(s):
+			first, second := short.Load(s)
+			found = suspects(first) | suspects(second)
+		case len(s) < 8:
+			for i := range len(s) {
+				found |= suspects(uint64(s[i]))
 			}
-		} else if n > 0 {
-			// Overlapping reads cover every length up to 16 with no branch that depends on it.
-			padded[1] = s
-			long := padded[bit(n >= 4)&1]
-			last, inner := len(long)-4, len(long)>>3<<2
-			found = suspects(uint64(s[0])|uint64(s[n/2])<<8|uint64(s[n-1])<<16) |
-				suspects(word32(long)|word32(long[last:])<<32) |
-				suspects(word32(long[inner:])|word32(long[last-inner:])<<32)
+		default:
+			for at := 0; at < len(s) && found&topBits == 0; at += 8 {
+				found = suspects(word64(s[min(at, len(s)-8):]))
+			}
 		}
 		if found&topBits != 0 && !f.out.IsNull(row) {
 			s = f.arena.Keep(m.append(f.arena.Reserve(len(s)), s))

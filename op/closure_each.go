@@ -78,25 +78,43 @@ func bindMap[In, Out any](c closure[func(In) (Out, error)], arguments tuple.Fiel
 		f, err := c.start(w)
 		records, writer := newCalls(w, c.place, arguments, reading), out.NewWriter(used)
 		var rows []int32
-		call := func(row int) error {
-			if records.faults.Has(row) {
-				return nil
+		var plain []Out // has a place for each record, if the writer can take them all at once
+		call := func() error {
+			all, results, g, clean := records.all, plain, records.guard, records.faults.Len() == 0
+			for row := g.at; row < len(all); row++ {
+				if g.at = row; g.cancelled.Load() {
+					return errPause
+				}
+				if !clean && records.faults.Has(row) {
+					continue
+				}
+				result, err := f(all[row])
+				if err == nil && row < len(results) {
+					results[row] = result
+				} else if err == nil {
+					err = writer.Add(result)
+				}
+				if err != nil {
+					return err
+				}
 			}
-			result, err := f(records.all[row])
-			if err != nil {
-				return err
-			}
-			return writer.Add(result)
+			g.at = len(all)
+			return nil
 		}
 		return func(in *tuple.Batch, out Output) error {
-			writer.Truncate(0)
+			plain = writer.Lend(in.Len)
 			if err := records.run(in, out, call, records.reject); err != nil {
 				return err
 			}
-			if writer.Len() == in.Len {
+			if records.faults.Len() == 0 {
 				return out.EmitAll(writer.Batch().Columns, nil)
 			}
-			rows = records.faults.Good(rows[:0], in.Len)
+			if rows = records.faults.Good(rows[:0], in.Len); plain != nil {
+				for i, row := range rows {
+					plain[i] = plain[row]
+				}
+				writer.Truncate(len(rows))
+			}
 			return out.Emit(writer.Batch().Columns, rows)
 		}, err
 	}}
@@ -119,11 +137,16 @@ func flatMapKernel[In, Out any](f func(In, func(Out)) error, records *calls[In],
 	var output Output
 	box.send = func(results *tuple.Batch, rows []int32) error { return output.Emit(results.Columns, rows) }
 	emit, stopped := box.emit, box.stopped
-	call := func(row int) error {
-		if records.faults.Has(row) {
-			return nil
+	call := func() error {
+		for ; records.more(len(records.all)); records.at++ {
+			if records.faults.Has(records.at) {
+				continue
+			}
+			if err := box.end(records.at, f(records.all[records.at], emit)); err != nil {
+				return err
+			}
 		}
-		return box.end(row, f(records.all[row], emit))
+		return nil
 	}
 	return func(in *tuple.Batch, out Output) error {
 		output = out
@@ -148,15 +171,18 @@ func filtering[In any](kind string, c closure[func(In) (bool, error)]) Function 
 			f, err := c.start(w)
 			records := newCalls(w, c.place, arguments, reading)
 			var rows []int32
-			call := func(row int) error {
-				if records.faults.Has(row) {
-					return nil
+			call := func() error {
+				for all, clean := records.all, records.faults.Len() == 0; records.more(len(all)); records.at++ {
+					if !clean && records.faults.Has(records.at) {
+						continue
+					}
+					if keep, err := f(all[records.at]); err != nil {
+						return err
+					} else if keep {
+						rows = append(rows, int32(records.at))
+					}
 				}
-				keep, err := f(records.all[row])
-				if keep && err == nil {
-					rows = append(rows, int32(row))
-				}
-				return err
+				return nil
 			}
 			return func(in *tuple.Batch, out Output) error {
 				rows = rows[:0]
@@ -191,11 +217,11 @@ func newCalls[In any](w Worker, place usercode.Place, arguments tuple.Fields, re
 	return c
 }
 
-func (c *calls[In]) run(in *tuple.Batch, out Output, call func(row int) error, stopped func(row int, err error) error) error {
+func (c *calls[In]) run(in *tuple.Batch, out Output, call func() error, stopped func(row int, err error) error) error {
 	c.faults.Reset()
 	c.batch, c.all = in, c.reader.Read(in, &c.faults)
 	placeFaults(c.place, &c.faults)
-	if err := c.each(in.Len, call, stopped); err != nil {
+	if err := c.loop(in.Len, call, stopped); err != nil {
 		return err
 	}
 	return out.Reject(&c.faults)

@@ -76,6 +76,8 @@ type guard struct {
 	place usercode.Place
 	// cancelled spares a slow closure the rest of its batch.
 	cancelled atomic.Bool
+	// at is the call under way.
+	at int
 }
 
 func newGuard(w Worker, place usercode.Place) *guard {
@@ -93,8 +95,23 @@ var errPause = errors.New("pause")
 
 // each makes the calls 0 to n-1 under one recover. When one fails or pauses it tells stopped, and then goes on.
 func (g *guard) each(n int, call func(i int) error, stopped func(i int, err error) error) error {
-	for i := 0; i < n; i++ {
-		err := g.resume(&i, n, call)
+	return g.loop(n, func() error {
+		for ; g.more(n); g.at++ {
+			if err := call(g.at); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, stopped)
+}
+
+// more reports whether the call g.at is to be made.
+func (g *guard) more(n int) bool { return g.at < n && !g.cancelled.Load() }
+
+// loop is each for a function that makes the calls from g.at on itself, while there are more.
+func (g *guard) loop(n int, calls func() error, stopped func(i int, err error) error) error {
+	for g.at = 0; g.at < n; g.at++ {
+		err := g.resume(n, calls)
 		if err == nil {
 			return nil
 		}
@@ -104,24 +121,20 @@ func (g *guard) each(n int, call func(i int) error, stopped func(i int, err erro
 		if _, isFatal := errors.AsType[*fatalError](err); isFatal {
 			return err
 		}
-		if err := stopped(i, err); err != nil {
+		if err := stopped(g.at, err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (g *guard) resume(i *int, n int, call func(i int) error) (err error) {
+func (g *guard) resume(n int, calls func() error) (err error) {
 	defer g.place.Catch(&err)
-	for ; *i < n; *i++ {
-		if g.cancelled.Load() {
-			return errPause
-		}
-		if err := call(*i); err == errPause {
-			return err
-		} else if err != nil {
-			return g.place.Failed(err)
-		}
+	switch err := calls(); {
+	case err == nil && g.at < n || err == errPause:
+		return errPause
+	case err != nil:
+		return g.place.Failed(err)
 	}
 	return nil
 }

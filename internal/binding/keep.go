@@ -1,9 +1,11 @@
 package binding
 
 import (
+	"encoding/binary"
 	"strings"
 	"unsafe"
 
+	"github.com/weir/weir/internal/short"
 	"github.com/weir/weir/tuple"
 )
 
@@ -26,7 +28,7 @@ const (
 // keep puts a copy of each row that is not null in the string that starts its cell.
 func (k *keeper) keep(from *tuple.Column, to cells) {
 	all := from.Strings[:to.count]
-	for row := 0; row < len(all); {
+	for row := k.keepShort(all, to, 0); row < len(all); row = k.keepShort(all, to, row) {
 		if from.IsNull(row) {
 			row++
 			continue
@@ -47,6 +49,21 @@ func (k *keeper) keep(from *tuple.Column, to cells) {
 			*(*string)(to.at(row)) = kept[address(all[row])-start:][:len(all[row])]
 		}
 	}
+}
+
+// keepShort keeps strings from a row on, null or not, and returns the row of the first that takes more than one load.
+func (k *keeper) keepShort(all []string, to cells, row int) int {
+	free, used := k.free, 0
+	for ; row < len(all) && short.CanLoad(all[row]) && used+short.Most <= len(free); row++ {
+		room := free[used : used+short.Most : used+short.Most]
+		first, second := short.Load(all[row])
+		binary.LittleEndian.PutUint64(room, first)
+		binary.LittleEndian.PutUint64(room[8:], second)
+		*(*string)(to.at(row)) = unsafe.String(&room[0], len(all[row]))
+		used += len(all[row])
+	}
+	k.free, k.copied = free[used:], k.copied+int64(used)
+	return row
 }
 
 func address(s string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(s))) }

@@ -48,6 +48,15 @@ func (w *Writer[T]) Add(record T) error {
 	return w.writeLast()
 }
 
+// Lend replaces the records with n for the caller to fill. If each must go through Add, it leaves none and returns nil.
+func (w *Writer[T]) Lend(n int) []T {
+	if w.Truncate(0); w.atOnce != nil {
+		return nil
+	}
+	w.records = tuple.Resize(w.records, n)
+	return w.records
+}
+
 func (w *Writer[T]) writeLast() error {
 	row := len(w.records) - 1
 	for _, t := range w.atOnce {

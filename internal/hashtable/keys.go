@@ -6,8 +6,8 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
-	"unsafe"
 
+	"github.com/weir/weir/internal/short"
 	"github.com/weir/weir/internal/sortkey"
 	"github.com/weir/weir/tuple"
 )
@@ -143,32 +143,15 @@ func (k *Keys) setValues(data []uint64, c *tuple.Column) {
 	}
 }
 
-// inlineMasks keep the first n of 16 bytes.
-var inlineMasks = func() (masks [mostInline + 1][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
-
 // setShortStrings sets strings from a row on, and returns the row of the first that it cannot set with one load.
-// The load may run past a string's end, but never off its page.
-//
-//go:nocheckptr
-//go:norace
 func setShortStrings(data []uint64, words int, values []string, row int) int {
-	const leastPage = 4096
-	for ; row < len(values); row++ {
-		s := values[row]
-		if len(s) == 0 {
-			continue
-		}
-		start := unsafe.Pointer(unsafe.StringData(s))
-		if len(s) > mostInline || uintptr(start)%leastPage > leastPage-16 {
+	for at := row * words; row < len(values); row, at = row+1, at+words {
+		if s := values[row]; len(s) <= mostInline && short.CanLoad(s) {
+			first, second := short.Load(s)
+			data[at+1], data[at] = second|uint64(len(s))<<56, first
+		} else if s != "" {
 			break
 		}
-		loaded, mask, key := (*[2]uint64)(start), &inlineMasks[len(s)], (*[2]uint64)(data[row*words:])
-		key[0], key[1] = loaded[0]&mask[0], loaded[1]&mask[1]|uint64(len(s))<<56
 	}
 	return row
 }

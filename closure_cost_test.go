@@ -1,0 +1,52 @@
+//go:build unix
+
+package weir_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/op"
+	"github.com/weir/weir/tap/values"
+)
+
+// BenchmarkClosureCost reports the processor time that one closure adds to each record: a chain of them, less the same
+// flow with none.
+func BenchmarkClosureCost(b *testing.B) {
+	const count, chain = 1_000_000, 10
+	type number struct{ N int }
+	type record struct {
+		N    int
+		Text string
+	}
+	records := make([]record, count)
+	for n := range records {
+		records[n] = record{n, fmt.Sprint("page ", n%1000)}
+	}
+	for name, closure := range map[string]op.Function{
+		"MapOfInt":    op.Map(func(r number) (number, error) { return number{r.N + 1}, nil }),
+		"MapOfString": op.Map(func(r record) (number, error) { return number{r.N + len(r.Text)}, nil }),
+		"Filter":      op.Filter(func(r number) (bool, error) { return r.N >= 0, nil }),
+	} {
+		b.Run(name, func(b *testing.B) {
+			var added float64
+			for b.Loop() {
+				for _, closures := range []int{0, chain} {
+					pipe := weir.NewPipe("in")
+					for range closures {
+						pipe = pipe.Each(closure)
+					}
+					pipe = pipe.GroupBy().Every(op.Sum("total", "n"), op.CountOf("texts", "text"))
+					before := processorTime(b)
+					sink := values.ToFunc(func(struct{ Total, Texts int }) error { return nil })
+					if _, err := runOptions(b, weir.Source("in", values.From(records)), weir.Sink(pipe, sink)); err != nil {
+						b.Fatal(err)
+					}
+					added += float64(processorTime(b)-before) * float64(2*closures/chain-1)
+				}
+			}
+			b.ReportMetric(added/float64(b.N*count*chain), "ns/record")
+		})
+	}
+}
