@@ -9,6 +9,11 @@ import (
 	"testing"
 )
 
+func TestMain(m *testing.M) {
+	serveLibraryRun()
+	m.Run()
+}
+
 func smallBench(t *testing.T) bench {
 	b := bench{duckdb: os.Getenv("WEIR_TEST_DUCKDB"), data: t.TempDir(), scratch: t.TempDir(), scale: 0.005, seed: 2, runs: 1}
 	if b.duckdb == "" {

@@ -17,6 +17,7 @@ import (
 )
 
 func main() {
+	serveLibraryRun()
 	cache, _ := os.UserCacheDir()
 	b := bench{duckdb: os.Getenv("WEIR_TEST_DUCKDB")}
 	flag.Float64Var(&b.scale, "scale", 1, "the size of the data, where 1 is about 2 GB")
@@ -48,7 +49,7 @@ func (b bench) run(table io.Writer, names []string) (err error) {
 	if len(names) == 0 {
 		names = workloadNames()
 	}
-	fmt.Fprintln(table, "| Workload | | DuckDB | weir | Ratio |\n|---|---|--:|--:|--:|")
+	fmt.Fprintln(table, "| Workload | | DuckDB | weir | From Go | Ratio |\n|---|---|--:|--:|--:|--:|")
 	logSum := 0.0
 	for _, name := range names {
 		r, err := b.race(name)
@@ -57,8 +58,8 @@ func (b bench) run(table io.Writer, names []string) (err error) {
 		}
 		ratio := r.duckdb.seconds / r.weir.seconds
 		logSum += math.Log(ratio)
-		fmt.Fprintf(table, "| `%s` | %s | %s | %s | %.1f |\n", name, r.about, r.duckdb, r.weir, ratio)
+		fmt.Fprintf(table, "| `%s` | %s | %s | %s | %.2f s | %.1f |\n", name, r.about, r.duckdb, r.weir, r.library.seconds, ratio)
 	}
-	fmt.Fprintf(table, "| Geometric mean | | | | **%.1f** |\n", math.Exp(logSum/float64(len(names))))
+	fmt.Fprintf(table, "| Geometric mean | | | | | **%.1f** |\n", math.Exp(logSum/float64(len(names))))
 	return nil
 }

@@ -78,8 +78,8 @@ func output(command *exec.Cmd) (string, error) {
 }
 
 type result struct {
-	about        string
-	duckdb, weir cost
+	about                 string
+	duckdb, weir, library cost
 }
 
 type cost struct {
@@ -89,7 +89,7 @@ type cost struct {
 
 func (c cost) String() string { return fmt.Sprintf("%.2f s, %d MB", c.seconds, c.bytes>>20) }
 
-// race runs both tools in turn, and then compares their outputs.
+// race runs each tool in turn, and then compares the commands' outputs.
 func (b *bench) race(name string) (r result, err error) {
 	flow, err := workloads.ReadFile("workloads/" + name + ".yaml")
 	if err != nil {
@@ -107,6 +107,9 @@ func (b *bench) race(name string) (r result, err error) {
 	script := strings.NewReplacer("$data", quoted(b.data), "$out", quoted(expected)).Replace(string(query))
 	for range b.runs {
 		if err := r.duckdb.improve(b.sql(b.scratch, script), expected); err != nil {
+			return r, err
+		}
+		if err := r.library.improve(libraryRun(flowFile, b.data, actual), actual); err != nil {
 			return r, err
 		}
 		if err := r.weir.improve(exec.Command(b.weir(), "run", flowFile, "-p", "data="+b.data, "-p", "out="+actual), actual); err != nil {
