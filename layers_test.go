@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/cluster", "internal/engine"},
 	{"platform"},
 	{"."},
-	{"flowfile", "weirtest", "internal/oracle"},
+	{"flowfile", "weirtest", "internal/oracle", "internal/tabletest"},
 	{"cli", "internal/glance", "internal/report", "cmd", "bench", "examples"},
 }
 
@@ -50,10 +50,13 @@ func dependencies(t *testing.T) map[string][]string {
 func TestPackagesImportOnlyWhatTheyMay(t *testing.T) {
 	// optional maps what is linked only on request to the packages that are that request.
 	optional := map[string][]string{
-		"github.com/aws":        {"tap/s3", "cmd"},
-		"github.com/colinmarc":  {"tap/hdfs", "cmd"},
-		"github.com/parquet-go": {"scheme/parquet", "flowfile", "internal/glance", "internal/report", "cli", "cmd", "bench", "examples"},
-		"./internal/engine/jvm": {"platform/hadoop", "platform/spark", "platform/tez", "cli", "cmd", "examples"},
+		"github.com/aws":          {"tap/s3", "cmd"},
+		"github.com/colinmarc":    {"tap/hdfs", "cmd"},
+		"github.com/apache":       {"tap/cassandra", "cmd"},
+		"github.com/tsuna":        {"tap/hbase", "cmd"},
+		"github.com/go-zookeeper": {"tap/hbase", "cmd"},
+		"github.com/parquet-go":   {"scheme/parquet", "flowfile", "internal/tabletest", "internal/glance", "internal/report", "cli", "cmd", "bench", "examples"},
+		"./internal/engine/jvm":   {"platform/hadoop", "platform/spark", "platform/tez", "internal/tabletest", "cli", "cmd", "examples"},
 	}
 	for path, linked := range dependencies(t) {
 		if layerOf(path) < 0 {
