@@ -63,7 +63,7 @@ func (c *Caster) convert(from tuple.Type, to tuple.Declaration, parser *text.Par
 	case from == tuple.String:
 		c.read(t, parser)
 	case from == tuple.JSON:
-		c.write(tuple.String, appendJSONText)
+		c.stages = append(c.stages, jsonText())
 		c.read(t, parser)
 	case t == tuple.String:
 		c.write(t, text.Append)
@@ -120,11 +120,26 @@ func (c *Caster) write(t tuple.Type, appendValue func(dst []byte, in *tuple.Colu
 	})
 }
 
-func appendJSONText(dst []byte, in *tuple.Column, row int) []byte {
-	if value := in.Strings[row]; strings.HasPrefix(value, `"`) {
-		return jsonscan.AppendUnquoted(dst, value)
+// jsonText is the stage that takes the quotes off json strings. It copies only those with escapes.
+func jsonText() stage {
+	out := tuple.NewColumn(tuple.String)
+	var arena tuple.Arena
+	return func(in *tuple.Column, _ *tuple.Faults) *tuple.Column {
+		arena.Reset()
+		out.Reset(in.Len())
+		out.CopyNulls(in)
+		for row, value := range in.Strings {
+			switch {
+			case len(value) < 2 || value[0] != '"' || in.IsNull(row):
+			case strings.IndexByte(value, '\\') < 0:
+				value = value[1 : len(value)-1]
+			default:
+				value = arena.Keep(jsonscan.AppendUnquoted(arena.Reserve(len(value)), value))
+			}
+			out.Strings[row] = value
+		}
+		return out
 	}
-	return append(dst, in.Strings[row]...)
 }
 
 func (c *Caster) read(t tuple.Type, parser *text.Parser) {

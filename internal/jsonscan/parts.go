@@ -44,7 +44,7 @@ func Member(value, key string) (member string, found bool) {
 	if Peek(value, 0) != '{' {
 		return "", false
 	}
-	if isPlainKey(key) && strings.IndexByte(value[1:], '{') < 0 && strings.IndexByte(value, '\\') < 0 {
+	if isPlainKey(key) && isFlat(value[1:]) {
 		return flatMember(value, key)
 	}
 	for at := 1; ; {
@@ -124,6 +124,24 @@ func nextElement(array string, at int) (element string, next int) {
 	if at = SkipSpace(array, at); at >= len(array) || array[at] == ']' {
 		return "", at
 	}
-	end, _ := SkipValue(array, at, 0)
+	end := at + flatObjectLength(array[at:])
+	if end == at {
+		end, _ = SkipValue(array, at, 0)
+	}
 	return array[at:end], SkipSpace(array, end) + 1
 }
+
+// flatObjectLength returns the length of the valid object that starts some text, if it has no escapes, no other object and
+// no brace in a string. Otherwise it may return 0.
+func flatObjectLength(text string) int {
+	if text[0] != '{' {
+		return 0
+	}
+	inside, _, _ := strings.Cut(text[1:], "}")
+	if !isFlat(inside) || strings.Count(inside, `"`)%2 != 0 {
+		return 0
+	}
+	return min(len(inside)+2, len(text))
+}
+
+func isFlat(inside string) bool { return strings.IndexByte(inside, '{') < 0 && strings.IndexByte(inside, '\\') < 0 }
