@@ -34,6 +34,12 @@ func taskSize(volume, asked int64, slots int) int64 {
 	return max(divideUp(volume, int64(slots)*waves), smallestTask)
 }
 
+// partitionCount is the default for a step whose input makes so many tasks. A shuffle has a piece for each task and
+// partition, so beyond two waves a partition takes the share of up to eight tasks.
+func partitionCount(tasks int64, slots int) int64 {
+	return max(min(tasks, 2*int64(slots)), divideUp(tasks, 8), 1)
+}
+
 // volumeOf returns the size of a source or a temporary tap. That of a shuffle is 0.
 func (d *driver) volumeOf(id plan.ID) int64 {
 	volume := d.volumes[id]

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -127,10 +128,11 @@ func workerBinary(named, system string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if info, err := os.Stat(at.Path); err != nil || !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s: %s is not a file: %s", workerProperty, named, remedy)
+	program, err := elf.Open(at.Path)
+	if err != nil {
+		return "", fmt.Errorf("%s: %s is no program for Linux (%w): %s", workerProperty, named, err, remedy)
 	}
-	return at.Path, nil
+	return at.Path, program.Close()
 }
 
 // number returns a property's value, or otherwise if it is not set.

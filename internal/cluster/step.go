@@ -48,7 +48,7 @@ func (d *driver) runStep(ctx context.Context, step int) error {
 		}
 	}
 	s.taskSize = taskSize(volume, d.job.SplitSize, d.slots)
-	partitions, err := d.number(partitionsProperty, 1, max(divideUp(volume, s.taskSize), 1))
+	partitions, err := d.number(partitionsProperty, 1, partitionCount(divideUp(volume, s.taskSize), d.slots))
 	s.partitions = int(partitions)
 	for i := 0; i < len(s.nodes) && err == nil; i++ {
 		err = s.addNode(ctx, i)

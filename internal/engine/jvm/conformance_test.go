@@ -236,6 +236,24 @@ func eachClusterAtLength(t *testing.T, test func(t *testing.T, name string, s su
 	})
 }
 
+func TestAWorkerForAnotherSystem(t *testing.T) {
+	eachClusterAtLength(t, func(t *testing.T, _ string, s subject) {
+		foreign := settings(s.properties)
+		foreign.Worker = filepath.Join(t.TempDir(), "worker")
+		if err := os.WriteFile(foreign.Worker, []byte("\x7fELF\x00\x00"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		session, err := s.open(t.Context(), foreign)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer session.Close()
+		if _, err := session.Run(t.Context(), oneTask(script{})); err == nil || !strings.Contains(err.Error(), "name such a build with -D weir.worker=FILE") {
+			t.Error(err)
+		}
+	})
+}
+
 func TestKilledDriver(t *testing.T) {
 	eachClusterAtLength(t, func(t *testing.T, name string, _ subject) {
 		folder, temp := t.TempDir(), t.TempDir()

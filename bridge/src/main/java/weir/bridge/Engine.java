@@ -8,7 +8,7 @@ public interface Engine {
   Configuration configuration();
 
   /** Estimates how many tasks run at once. */
-  int slots();
+  int slots() throws InterruptedException;
 
   /** Returns the URL of a folder on HDFS that is deleted with the session, or "". */
   default String sharedFolder() {

@@ -17,6 +17,8 @@ import org.apache.hadoop.fs.FileUtil;
 /** The Go process of one attempt. It succeeds by a closing report and exit status 0, and in no other way. */
 public final class Worker implements AutoCloseable {
   private static final long PATIENCE_MILLIS = 10_000;
+  private static final String REMEDY = "; this node is " + System.getProperty("os.name") + " on " + System.getProperty("os.arch")
+      + ", so unless the program is built for that with CGO_ENABLED=0, name such a build with -D weir.worker=FILE";
 
   private final Graph graph;
   private final Task task;
@@ -47,7 +49,7 @@ public final class Worker implements AutoCloseable {
       process = builder.start();
     } catch (IOException e) {
       FileUtil.fullyDelete(folder);
-      throw died("cannot be started: " + e.getMessage());
+      throw died("cannot be started: " + e.getMessage() + REMEDY);
     }
     output = new DataInputStream(process.getInputStream());
     // The worker writes before it has read everything, so one thread cannot do both.
@@ -116,7 +118,7 @@ public final class Worker implements AutoCloseable {
       if (inputFailure != null) {
         throw Worker.<RuntimeException>unchecked(inputFailure);
       }
-      throw e instanceof EOFException ? died("ended with status " + awaitExit() + lastWords) : e;
+      throw e instanceof EOFException ? died("ended with status " + awaitExit() + lastWords + (greeted ? "" : REMEDY)) : e;
     }
   }
 

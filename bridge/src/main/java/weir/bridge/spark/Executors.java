@@ -10,6 +10,10 @@ final class Executors {
   private static final long JVM_MB = 384;
   private static final long DEFAULT_MB = 1024;
   private static final long LEAST_MB = 64;
+  /** A guess at what dynamic allocation gets if it has no limit. */
+  private static final int UNLIMITED_EXECUTORS = 100;
+  private static final int ROUND_MILLIS = 250;
+  private static final int MOST_ROUNDS = 40;
 
   private Executors() {}
 
@@ -45,11 +49,32 @@ final class Executors {
     return conf.get("spark.local.dir", System.getProperty("java.io.tmpdir")).split(",");
   }
 
+  /** A standalone cluster gives all that it has, which shows only as the executors arrive. */
+  static void await(JavaSparkContext spark) throws InterruptedException {
+    if (!spark.master().startsWith("spark://") || spark.getConf().contains("spark.cores.max") || isDynamic(spark.getConf())) {
+      return;
+    }
+    // The driver is the first.
+    for (int round = 0, before = 1; round < MOST_ROUNDS; round++) {
+      Thread.sleep(ROUND_MILLIS);
+      int now = spark.sc().statusTracker().getExecutorInfos().length;
+      if (now > 1 && now == before) {
+        return;
+      }
+      before = now;
+    }
+  }
+
+  private static boolean isDynamic(SparkConf conf) {
+    return conf.getBoolean("spark.dynamicAllocation.enabled", false);
+  }
+
   /** Executors may not have registered yet, so what the configuration asks for counts too. */
   static int slots(JavaSparkContext spark) {
     SparkConf conf = spark.getConf();
     int cpus = conf.getInt("spark.task.cpus", 1);
-    int executors = Math.max(conf.getInt("spark.executor.instances", 0), conf.getInt("spark.dynamicAllocation.maxExecutors", 0));
+    int executors = Math.max(conf.getInt("spark.executor.instances", 0),
+        isDynamic(conf) ? conf.getInt("spark.dynamicAllocation.maxExecutors", UNLIMITED_EXECUTORS) : 0);
     long asked = Math.max((long) executors * workersEach(conf, 1), conf.getInt("spark.cores.max", 0) / cpus);
     return (int) Math.max(1, Math.max(spark.defaultParallelism() / cpus, Math.min(asked, Short.MAX_VALUE)));
   }

@@ -43,7 +43,7 @@ public final class SparkEngine implements Engine {
   private SparkEngine(Settings settings) throws Exception {
     SparkConf conf = new SparkConf();
     settings.properties.forEach((key, value) -> conf.set(key.startsWith("spark.") ? key : "spark.hadoop." + key, value));
-    // Workers compress what is worth it.
+    // Blocks are dense, and compressing them would double the time of a shuffle on a fast network.
     conf.setIfMissing("spark.shuffle.compress", "false").setIfMissing("spark.shuffle.spill.compress", "false");
     conf.set("spark.ui.showConsoleProgress", "false");
     requireCluster(conf, settings);
@@ -86,7 +86,8 @@ public final class SparkEngine implements Engine {
   }
 
   @Override
-  public int slots() {
+  public int slots() throws InterruptedException {
+    Executors.await(spark);
     return Executors.slots(spark);
   }
 
