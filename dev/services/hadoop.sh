@@ -123,9 +123,9 @@ configure_yarn() {
 		yarn.resourcemanager.resource-tracker.address localhost:$3
 		yarn.resourcemanager.webapp.address localhost:$4
 		yarn.resourcemanager.admin.address localhost:0
-		yarn.resourcemanager.nodemanagers.heartbeat-interval-ms 50
+		yarn.resourcemanager.nodemanagers.heartbeat-interval-ms 150
 		yarn.resourcemanager.max-completed-applications 100
-		yarn.client.application-client-protocol.poll-interval-ms 30
+		yarn.client.application-client-protocol.poll-interval-ms 100
 		yarn.scheduler.minimum-allocation-mb 256
 		yarn.scheduler.maximum-allocation-mb 4096
 		yarn.application.classpath $HADOOP_CONF_DIR
@@ -178,7 +178,7 @@ configure_mapreduce() {
 		yarn.app.mapreduce.am.command-opts -Xmx512m
 		yarn.app.mapreduce.am.resource.mb 1024
 		yarn.app.mapreduce.am.log.level WARN
-		yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms 50
+		yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms 150
 		yarn.app.mapreduce.am.staging-dir /user
 	END
 }

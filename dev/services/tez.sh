@@ -27,15 +27,15 @@ start_service() {
 		tez.am.launch.cmd-opts -Xmx512m
 		tez.am.log.level WARN
 		tez.am.tez-ui.webservice.enable false
-		tez.am.am-rm.heartbeat.interval-ms.max 50
+		tez.am.am-rm.heartbeat.interval-ms.max 100
 		tez.am.container.reuse.locality.delay-allocation-millis 0
 		tez.am.container.reuse.non-local-fallback.enabled true
 		tez.am.sleep.time.before.exit.millis 0
 		tez.task.launch.cluster-default.cmd-opts $container_options
 		tez.task.launch.cmd-opts -Xss1m
 		tez.task.log.level WARN
-		tez.task.get-task.sleep.interval-ms.max 50
-		tez.task.am.heartbeat.interval-ms.max 50
+		tez.task.get-task.sleep.interval-ms.max 100
+		tez.task.am.heartbeat.interval-ms.max 100
 		tez.runtime.io.sort.mb 32
 	END
 }
