@@ -3,7 +3,8 @@
 #   WEIR_CASSANDRA_NODES        to the number of nodes,
 #   WEIR_CASSANDRA_PARTITIONER  to Random or ByteOrdered, or
 #   WEIR_CASSANDRA_SECURE       to anything, for TLS and a password (with one node).
-# The folder $WEIR_TEST_CASSANDRA_NODES has each node's process id in ADDRESS/pid, and any certificate in ca.pem.
+# The folder $WEIR_TEST_CASSANDRA_NODES has each node's process id in ADDRESS/pid, and for TLS ca.pem and key.pem,
+# by which the node and its clients both prove themselves.
 # shellcheck source=/dev/null
 source "$services/lib/jvm.sh"
 installed_from=("$files/pom.xml")
@@ -49,7 +50,7 @@ start_service() {
 
 # cql STATEMENT [ADDRESS]
 cql() {
-	python3 "$files/cql.py" "${2-127.0.0.1}" "${ports[0]}" ${WEIR_CASSANDRA_SECURE:+"$work/ca.pem"} <<<"$1" || { sleep 1 && false; }
+	python3 "$files/cql.py" "${2-127.0.0.1}" "${ports[0]}" ${WEIR_CASSANDRA_SECURE:+"$work"} <<<"$1" || { sleep 1 && false; }
 }
 
 make_certificate() {
@@ -74,7 +75,9 @@ configure_node() {
 		storage_port: $3
 		commitlog_sync: periodic
 		commitlog_sync_period: 60s
-		memtable_heap_space: 96MiB
+		memtable_heap_space: 600MiB
+		memtable_cleanup_threshold: 0.6
+		concurrent_compactors: 1
 		auto_snapshot: false
 		hinted_handoff_enabled: false
 		concurrent_reads: 4
@@ -88,14 +91,15 @@ configure_node() {
 	END
 	[[ -z ${WEIR_CASSANDRA_SECURE-} ]] || cat <<-END
 		authenticator: PasswordAuthenticator
-		client_encryption_options: {enabled: true, optional: false, keystore: $work/node.p12, keystore_password: weir-test, store_type: PKCS12}
+		client_encryption_options: {enabled: true, optional: false, require_client_auth: true, store_type: PKCS12,
+		  keystore: $work/node.p12, keystore_password: weir-test, truststore: $work/node.p12, truststore_password: weir-test}
 	END
 }
 
 # run_node FOLDER
 run_node() {
 	echo $BASHPID >"$1/pid"
-	exec "$JAVA_HOME/bin/java" -Xms768m -Xmx768m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData \
+	exec "$JAVA_HOME/bin/java" -Xms1500m -Xmx1500m -Xmn400m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData \
 		-javaagent:"$(echo "$home"/lib/jamm-*.jar)" -Djdk.attach.allowAttachSelf=true \
 		--add-opens=java.base/{java.{io,nio,util,util.concurrent,util.concurrent.atomic,lang,lang.reflect,net},sun.nio.ch}=ALL-UNNAMED \
 		--add-opens=java.base/jdk.internal.{misc,ref,loader,reflect,math,module}=ALL-UNNAMED \
@@ -104,6 +108,6 @@ run_node() {
 		-Dlogback.configurationFile="$work/logback.xml" -Dcassandra-foreground=yes \
 		-Dcassandra.{config="file://$1/cassandra.yaml",storagedir="$1",logdir="$1",triggers_dir="$1/triggers"} \
 		-Dcassandra.{skip_wait_for_gossip_to_settle=0,ring_delay_ms=1000,allow_unsafe_join=true,superuser_setup_delay_ms=0} \
-		-Dcassandra.{size_recorder_interval=20,unsafesystem=true,test.flush_local_schema_changes=false,skip_sync=true} \
+		-Dcassandra.{size_recorder_interval=60,unsafesystem=true,test.flush_local_schema_changes=false,skip_sync=true} \
 		-cp "$home/lib/*" org.apache.cassandra.service.CassandraDaemon
 }

@@ -79,9 +79,13 @@ func (c *cluster) do(ctx context.Context, nodes []int, request func(*gocql.Sessi
 }
 
 // choose falls back on the first node, which is the only one in reach through a tunnel or a container's port.
+// In another datacenter, that would read and count the replicas there.
 func (c *cluster) choose(nodes []int) *link {
-	best, now := c.links[0], time.Now().UnixNano()
-	for _, i := range slices.Concat(nodes, []int{0}) {
+	if len(nodes) == 0 || !c.links[0].Elsewhere {
+		nodes = append(slices.Clip(nodes), 0)
+	}
+	best, now := c.links[nodes[0]], time.Now().UnixNano()
+	for _, i := range nodes {
 		if l := c.links[i]; l.shunned.Load() <= now {
 			return l
 		} else if l.failed.Load() < best.failed.Load() {

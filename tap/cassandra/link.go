@@ -21,6 +21,8 @@ type node struct {
 	Address string
 	// Name is what its certificate must show.
 	Name string
+	// Elsewhere is true if it is not in the datacenter that is used.
+	Elsewhere bool
 }
 
 // link is a session with one node alone, which is opened when it is first needed. A session of the driver's own would
@@ -53,7 +55,9 @@ func (l *link) shun(period time.Duration) {
 func (l *link) run(ctx context.Context, c *cluster, request func(*gocql.Session) error) error {
 	session, err := l.open(ctx, c)
 	if err != nil {
-		l.shun(shunAfterRefusal)
+		if ctx.Err() == nil {
+			l.shun(shunAfterRefusal)
+		}
 		return fmt.Errorf("cannot connect to %s: %w", l.Address, err)
 	}
 	if err = request(session); err == nil {

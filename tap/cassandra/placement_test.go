@@ -106,6 +106,9 @@ func TestRowsAreOnTheHostOfTheirPart(t *testing.T) {
 	if t.Logf("%s: the parts have %v rows", p, counts); total != *Rows {
 		t.Errorf("they have %d in all, want %d", total, *Rows)
 	}
+	if most := slices.Max(counts); most > *Rows*3/4 {
+		t.Errorf("one has %d", most)
+	}
 }
 
 func TestKeysHashAsOnTheServer(t *testing.T) {

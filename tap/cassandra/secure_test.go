@@ -17,12 +17,13 @@ import (
 func TestSecureCluster(t *testing.T) {
 	name, ca, password := freshName(), nodeFile("ca.pem"), os.Getenv("CASSANDRA_PASSWORD")
 	path := pathOf(t, name)
-	trusting := fmt.Sprintf("%s, tls: {ca: '%s'}", path, ca)
+	proof := fmt.Sprintf("cert: '%s', key: '%s'", ca, nodeFile("key.pem"))
+	trusting := fmt.Sprintf("%s, tls: {ca: '%s', %s}", path, ca, proof)
 	OnClusters(t, func(t *testing.T, cluster weir.Option) {
 		Flow{Input: `{"id":1}`, Sink: trusting + ", mode: append, create: {key: id}"}.Run(t, cluster)
 		WantLines(t, Flow{Source: trusting}.Run(t, cluster).Records, `{"id":1}`)
 	})
-	WantLines(t, Flow{Source: path + ", tls: {insecure: true}"}.Run(t).Records, `{"id":1}`)
+	WantLines(t, Flow{Source: path + ", tls: {insecure: true, " + proof + "}"}.Run(t).Records, `{"id":1}`)
 
 	t.Setenv("WRONG_USERNAME", "weir")
 	t.Setenv("WRONG_PASSWORD", password+"x")
@@ -30,6 +31,7 @@ func TestSecureCluster(t *testing.T) {
 		path:                 "set tls",
 		path + ", tls: true": "set ca",
 		fmt.Sprintf("%s, tls: {ca: '%s', serverName: other}", path, ca): "other",
+		fmt.Sprintf("%s, tls: {ca: '%s'}", path, ca):                    "cannot connect",
 		trusting + ", credentials: WRONG":                               "incorrect",
 		trusting + ", credentials: UNSET":                               "set UNSET_USERNAME",
 	} {
@@ -44,7 +46,8 @@ func TestSecureCluster(t *testing.T) {
 func TestSecureWorkersNeedOnlyTheAccess(t *testing.T) {
 	password, ca := os.Getenv("CASSANDRA_PASSWORD"), t.TempDir()+"/ca.pem"
 	table := &cassandra.Table{
-		URL: keyspace(t) + "/" + freshName(), TLS: &cassandra.TLS{CA: ca}, Mode: tap.Append, Create: &cassandra.Create{Key: []string{"id"}},
+		URL: keyspace(t) + "/" + freshName(), TLS: &cassandra.TLS{CA: ca, Cert: ca, Key: nodeFile("key.pem")},
+		Mode: tap.Append, Create: &cassandra.Create{Key: []string{"id"}},
 	}
 	Must(t, os.Symlink(nodeFile("ca.pem"), ca))
 	output, err := table.Stage(t.Context(), taptest.Staging(1))

@@ -90,7 +90,7 @@ func (t *TLS) config() (*tls.Config, error) {
 	if err := cmp.Or(caErr, certErr, keyErr); err != nil {
 		return nil, fmt.Errorf("tls: %w", err)
 	}
-	config := &tls.Config{ServerName: t.ServerName, InsecureSkipVerify: t.Insecure} //nolint:gosec // Only if the user asks.
+	config := &tls.Config{ServerName: t.ServerName, InsecureSkipVerify: t.Insecure}
 	if t.CA != "" {
 		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(ca) {
 			return nil, fmt.Errorf("tls: %s has no certificate in PEM", t.CA)

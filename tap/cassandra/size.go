@@ -16,6 +16,8 @@ import (
 type size struct {
 	bytes, rows float64
 	estimates   []ring.Estimate
+	// unknown is true if nothing is behind the guess.
+	unknown bool
 }
 
 const (
@@ -39,9 +41,9 @@ func (in *input) measure(ctx context.Context) size {
 		s.estimates = in.estimate(ctx)
 		if s.bytes = in.ring.Total(s.estimates); s.bytes == 0 {
 			// Estimates are minutes old, and leave out what is still in memory.
-			s.bytes = unknownVolume
-			if rows, known := in.countRows(ctx); known {
-				s.bytes = rows * usualRow
+			rows, known := in.countRows(ctx)
+			if s.bytes, s.unknown = rows*usualRow, !known; s.unknown {
+				s.bytes = unknownVolume
 			}
 		}
 		s.rows = s.bytes / usualRow
@@ -110,12 +112,15 @@ func (in *input) firstTokens(ctx context.Context, within ring.Range, count int) 
 func (in *input) weigh(ctx context.Context, splitSize float64) ([]ring.Piece, error) {
 	s := in.measure(ctx)
 	pieces := in.ring.Weigh(s.bytes, s.estimates)
-	if in.partitioner != ring.ByteOrdered || in.ring.Total(s.estimates) == 0 {
+	if in.partitioner != ring.ByteOrdered {
 		return pieces, nil
 	}
 	var narrowed []ring.Piece
 	for _, piece := range pieces {
-		if piece.Bytes <= splitSize {
+		if s.unknown {
+			// All that can be learnt is which pieces have any keys.
+			piece.Bytes = 1
+		} else if piece.Bytes <= splitSize {
 			narrowed = append(narrowed, piece)
 			continue
 		}
@@ -127,6 +132,15 @@ func (in *input) weigh(ctx context.Context, splitSize float64) ([]ring.Piece, er
 			return nil, err
 		}
 		narrowed = append(narrowed, parts...)
+	}
+	if s.unknown {
+		var occupied float64
+		for _, piece := range narrowed {
+			occupied += piece.Bytes
+		}
+		for i := range narrowed {
+			narrowed[i].Bytes *= s.bytes / max(occupied, 1)
+		}
 	}
 	return narrowed, nil
 }

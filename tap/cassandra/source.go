@@ -67,6 +67,8 @@ const (
 	smallestSplit = 1 << 20
 	// leastQuery keeps a size that was meant for files from asking for more queries than there are rows.
 	leastQuery = 2 << 10
+	// mostGuessed is the most splits for a table of unknown size.
+	mostGuessed = 64
 	// splitsEach is how many a worker should have, so that all end at about the same time.
 	splitsEach = 4
 )
@@ -92,7 +94,9 @@ func (in *input) divide(ctx context.Context, size int64) ([]part, error) {
 	if in.pinned {
 		return in.dividePinned(), nil
 	}
-	size = max(size, leastQuery)
+	if size = max(size, leastQuery); in.measure(ctx).unknown {
+		size = max(size, unknownVolume/mostGuessed)
+	}
 	pieces, err := in.weigh(ctx, float64(size))
 	if err != nil {
 		return nil, table.Named(in.table, err)

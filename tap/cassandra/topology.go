@@ -78,7 +78,11 @@ func (c *cluster) learnRing(ctx context.Context, keyspace string) (ring.Ring, er
 			c.add([]node{m.beside(c.links[0].node)})
 		}
 	}
-	return ring.New(partitioner, nodes, replication, cmp.Or(c.table.Datacenter, members[0].Datacenter))
+	datacenter := cmp.Or(c.table.Datacenter, nodes[0].Datacenter)
+	for i, n := range nodes {
+		c.links[i].Elsewhere = n.Datacenter != datacenter
+	}
+	return ring.New(partitioner, nodes, replication, datacenter)
 }
 
 // beside takes the port from another node, if the member has none.

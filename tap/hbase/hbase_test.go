@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -111,6 +112,13 @@ func TestAFilterOnTheKeyReadsOnlyThoseRows(t *testing.T) {
 			t.Errorf("%s read %d and kept %d, want %d", filter, got.Stats.Read, len(got.Records), want)
 		}
 	}
+}
+
+func TestNamespaces(t *testing.T) {
+	server, name := path.Split(freshURL(t))
+	Flow{Input: `{"key":"k","f:a":"x"}`, Sink: "path: '" + server + "default:" + name + "', mode: append, create: true"}.Run(t)
+	WantLines(t, Flow{Source: "path: '" + server + name + "'", Steps: "{keep: value}"}.Run(t).Records, `{"value":"x"}`)
+	WantLines(t, Flow{Source: "path: '" + server + "hbase:namespace'", Steps: "{keep: key}"}.Run(t).Records, `{"key":"default"}`, `{"key":"hbase"}`)
 }
 
 func TestMistakesAreFoundWithoutAServer(t *testing.T) {

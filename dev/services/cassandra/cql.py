@@ -1,4 +1,4 @@
-"""Runs the statement on standard input at consistency ALL: cql.py ADDRESS PORT [CA_FILE]."""
+"""Runs the statement on standard input at consistency ALL: cql.py ADDRESS PORT [FOLDER_OF_PEM_FILES]."""
 
 import socket
 import ssl
@@ -23,10 +23,12 @@ def ask(connection: socket.socket, opcode: int, body: bytes) -> int:
     return answer
 
 
-def main(address: str, port: str, authority: str | None = None) -> None:
+def main(address: str, port: str, pems: str | None = None) -> None:
     connection = socket.create_connection((address, int(port)), timeout=60)
-    if authority:
-        connection = ssl.create_default_context(cafile=authority).wrap_socket(connection, server_hostname=address)
+    if pems:
+        context = ssl.create_default_context(cafile=f"{pems}/ca.pem")
+        context.load_cert_chain(f"{pems}/ca.pem", f"{pems}/key.pem")
+        connection = context.wrap_socket(connection, server_hostname=address)
     if ask(connection, STARTUP, b"\0\1" + sized(">h", b"CQL_VERSION") + sized(">h", b"3.0.0")) == AUTHENTICATE:
         # The role that a new cluster starts with.
         ask(connection, AUTH_RESPONSE, sized(">i", b"\0cassandra\0cassandra"))

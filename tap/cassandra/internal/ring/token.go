@@ -2,7 +2,7 @@
 package ring
 
 import (
-	"crypto/md5" //nolint:gosec // It places keys, as the server does.
+	"crypto/md5"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
@@ -79,7 +79,7 @@ func (p Partitioner) Hash(key []byte) Token {
 		}
 		return murmurToken(hash)
 	case Random:
-		sum := md5.Sum(key) //nolint:gosec // As above.
+		sum := md5.Sum(key)
 		n := new(big.Int).SetBytes(sum[:])
 		if sum[0] >= 0x80 {
 			n.Sub(new(big.Int).Lsh(randomTop(), 1), n)

@@ -37,10 +37,12 @@ func (r Ring) Weigh(total float64, estimates []Estimate) []Piece {
 }
 
 // Narrow is for a piece of ordered keys, which may crowd into a sliver of it, so that even cuts would all miss them.
-// It returns the piece in up to three, of which one has all the weight. first gives the least key in a range, or "".
+// It returns the piece in up to three, of which one has all the weight, unless it has no keys.
+// first gives the least key in a range, or "".
 func Narrow(piece Piece, first func(Range) (Token, error)) ([]Piece, error) {
 	low, err := first(piece.Range)
 	if err != nil || low == "" {
+		piece.Bytes = 0
 		return []Piece{piece}, err
 	}
 	// The greatest key lies from high to the end of crowded.
