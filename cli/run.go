@@ -40,7 +40,7 @@ func runCommand() *cobra.Command {
 	r.flowFlags, r.planning = addFlowFlags(command), addPlanFlags(command)
 	command.Args = someFlows
 	flags := command.Flags()
-	flags.BoolVar(&r.force, "force", false, "run every flow, from its start, even if it is up to date")
+	flags.BoolVar(&r.force, "force", false, "run every flow from its start, even if it is up to date; an incremental one still takes only new records")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "check the flows and say which would run, but write no output")
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print no progress and no summary")
 	flags.Var(workersFlag(&r.workers), "workers", "process records on `N` threads (default: one for each core)")
@@ -49,8 +49,8 @@ func runCommand() *cobra.Command {
 	flags.Var(sizeFlag(&r.splitSize), "split-size", "give a worker this `SIZE` of input at a time (default: the format's choice)")
 	flags.StringVar(&r.temp, "temp", "", "put spill files in this `FOLDER` (default: the system's)")
 	flags.StringVar(&r.checkpoints, "checkpoints", "", "store checkpoints in this `FOLDER` (default: beside each flow's first output)")
-	flags.StringVar(&r.statsFile, "stats", "", "write the run's figures to this `FILE` as JSON, also if it fails")
-	flags.StringVar(&r.reportFile, "report", "", "describe the run in this HTML `FILE`, also if it fails")
+	flags.Var(resultFlag(&r.statsFile, jsonStart), "stats", "write the run's figures to this `FILE` as JSON, also if it fails")
+	flags.Var(resultFlag(&r.reportFile, htmlStart), "report", "describe the run in this HTML `FILE`, also if it fails")
 	return command
 }
 

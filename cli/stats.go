@@ -3,8 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/weir/weir"
 )
@@ -39,16 +37,4 @@ func writeStats(path string, stats weir.CascadeStats) error {
 		return fmt.Errorf("writing the stats: %w", err)
 	}
 	return nil
-}
-
-// writeResult writes a file that a flag names.
-func writeResult(path string, content []byte) error {
-	if path == standardStream {
-		_, err := os.Stdout.Write(content)
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o666)
 }
