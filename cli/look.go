@@ -40,15 +40,23 @@ func addLookFlags(command *cobra.Command, records int, usage string) *lookFlags 
 func (f *lookFlags) read(ctx context.Context, path string) (*glance.Sample, error) {
 	sample, err := glance.Source{Path: path, Options: f.options}.Read(ctx, int64(f.records))
 	if err == nil {
+		for _, note := range sample.Notes {
+			fmt.Fprintln(os.Stderr, label.Printable(note))
+		}
 		noteBad(sample.Bad)
 	}
 	return sample, err
 }
 
-func noteBad(count int64) {
-	if count > 0 {
-		fmt.Fprintf(os.Stderr, "left out %s that a trap would take\n", records(count))
+func noteBad(bad *glance.Records) {
+	if len(bad.Rows) == 0 {
+		return
 	}
+	reason := bad.Value(0, "error")
+	if file := bad.Value(0, "file"); file != "" {
+		reason = file + ":" + bad.Value(0, "line") + ": " + reason
+	}
+	fmt.Fprintf(os.Stderr, "left out %s that a trap would take, such as %s\n", records(int64(len(bad.Rows))), label.Printable(reason))
 }
 
 // show writes a command's result. A reader may leave early.
@@ -101,14 +109,15 @@ func first(ctx context.Context, args []string, flags *flowFlags, look *lookFlags
 	if err != nil {
 		return nil, err
 	}
-	shown := new(glance.Records)
-	flow, err := file.BindPreview(flags.params, flowfile.Preview{Of: args[1], Records: int64(look.records), To: shown}, flags.options(nil)...)
+	shown, bad := new(glance.Records), new(glance.Records)
+	flow, err := file.BindPreview(flags.params, flowfile.Preview{Of: args[1], Records: int64(look.records), To: shown, Bad: bad}, flags.options(nil)...)
 	if err != nil {
 		return nil, err
 	}
 	tuneRuntime(0)
-	stats, err := flow.Run(ctx)
-	noteBad(stats.Trapped)
+	if _, err = flow.Run(ctx); err == nil {
+		noteBad(bad)
+	}
 	return shown, err
 }
 
@@ -148,7 +157,12 @@ func initCommand() *cobra.Command {
 		Example: "  weir init logs/\n  weir init orders.csv revenue.yaml",
 	}
 	look := addLookFlags(command, sampledRecords, "look at")
-	command.Args = cobra.RangeArgs(1, 2)
+	command.Args = func(command *cobra.Command, args []string) error {
+		if len(args) > 1 && args[1] != standardStream && !isFlowFile(args[1]) {
+			return fmt.Errorf("%s is no name for a flow file, which ends in .yaml: for several files of data, put their glob in quotes", args[1])
+		}
+		return cobra.RangeArgs(1, 2)(command, args)
+	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		sample, err := look.read(command.Context(), args[0])
 		if err != nil {

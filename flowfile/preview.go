@@ -6,11 +6,13 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/tap"
-	"github.com/weir/weir/tap/values"
 )
 
-// previewSample is how much of undeclared JSON Lines a preview reads to find the fields.
-const previewSample = 4 << 20
+const (
+	// previewSample is how much of undeclared JSON Lines a preview reads to find the fields.
+	previewSample = 4 << 20
+	mostBad       = 1000
+)
 
 // Preview is a look at the start of a source or pipe.
 type Preview struct {
@@ -18,6 +20,8 @@ type Preview struct {
 	Of      string
 	Records int64
 	To      tap.Sink
+	// Bad takes what the file's traps would.
+	Bad tap.Sink
 }
 
 // BindPreview is Bind for a flow that gives only the preview's records to its sink, and writes nothing else: no sink,
@@ -45,11 +49,10 @@ func (b *builder) previewOptions(top, sources mapping) []weir.Option {
 			options = append(options, b.source(source))
 		}
 	}
-	nowhere := values.ToFunc(func(struct{}) error { return nil })
 	for _, trap := range top.get("traps").mapping().entries {
-		// A few records say nothing of a share, so there is no limit.
+		// A few records say nothing of a share, so the limit is only there to end the search for good ones.
 		if covered := b.streams[trap.key]; trap.key == anyStream || covered != nil && covered.read {
-			options = append(options, weir.Trap(trap.key, nowhere, weir.MaxPercent(100)))
+			options = append(options, weir.Trap(trap.key, b.preview.Bad, weir.MaxRecords(mostBad)))
 		}
 	}
 	return options

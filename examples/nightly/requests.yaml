@@ -20,4 +20,4 @@ sinks:
   requests: {path: "${out}/requests/", format: parquet, partition: [day], mode: append}
 
 traps:
-  requests: {path: "${out}/rejects.jsonl", max: 1%}
+  requests: {path: "${out}/rejects.jsonl", max: 100}

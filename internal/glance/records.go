@@ -77,3 +77,11 @@ func (r *Records) values(field int) (values []string) {
 	}
 	return values
 }
+
+// Value returns a row's value of a field as text, or "" if it has none.
+func (r *Records) Value(row int, field string) string {
+	if at := r.Fields.Index(field); at >= 0 {
+		return r.Rows[row][at].Text
+	}
+	return ""
+}

@@ -1,11 +1,14 @@
 package glance
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/flowfile"
+	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tuple"
 )
 
@@ -14,6 +17,19 @@ const requestPattern = `^(?P<ip>\S+) \S+ (?P<user>\S+) \[(?P<time>[^\]]+)\] "(?P
 
 // Starter returns a flow file that sums up the data, for its user to change.
 func (s *Sample) Starter() string {
+	flow := s.starter("out/")
+	file, err := flowfile.Parse("", []byte(flow))
+	if err == nil {
+		_, err = file.Bind(nil)
+	}
+	if _, overlaps := errors.AsType[*tap.OverlapError](err); overlaps {
+		// Folders and wildcards pass over this name.
+		return s.starter("_out/")
+	}
+	return flow
+}
+
+func (s *Sample) starter(out string) string {
 	name := s.Name()
 	pipe := "summary"
 	if name == pipe {
@@ -31,7 +47,7 @@ func (s *Sample) Starter() string {
 # Bad records are set aside here. Without a trap, the first one fails the flow.
 traps:
   "*": {path: %[5]s}
-`, pipe, name, &steps, scalar("out/"+name+"-"+pipe+".csv"), scalar("out/"+name+"-rejects.jsonl"))
+`, pipe, name, &steps, scalar(out+name+"-"+pipe+".csv"), scalar(out+name+"-rejects.jsonl"))
 }
 
 func (s *Sample) firstSteps() []string {
@@ -41,9 +57,9 @@ func (s *Sample) firstSteps() []string {
 	fields, _ := s.suggestions()
 	count, key := s.unused("records"), s.category(fields)
 	aggregates := count + ": count()"
-	for _, f := range fields {
-		if total := s.unused("total_" + f.Name); f.Type.IsNumber() && f.Type != tuple.Int && isIdentifier(f.Name) {
-			aggregates += fmt.Sprintf(", %s: sum(%s)", total, f.Name)
+	for _, f := range fields[:min(len(fields), mostDeclared)] {
+		if f.Type.IsNumber() && f.Type != tuple.Int && isIdentifier(f.Name) {
+			aggregates += fmt.Sprintf(", %s: sum(%s)", s.unused("total_"+f.Name), f.Name)
 			break
 		}
 	}
@@ -73,11 +89,16 @@ func (s *Sample) category(fields []Suggestion) (key []string) {
 	fewest := len(s.Rows)
 	for i, f := range s.Fields {
 		distinct := len(slices.Compact(slices.Sorted(slices.Values(s.values(i)))))
-		if isString := f.Type == tuple.String && (fields == nil || fields[i].Type == tuple.String); isString && distinct > 1 && distinct < fewest {
+		if distinct > 1 && distinct < fewest && staysString(f, fields) {
 			key, fewest = []string{f.Name}, distinct
 		}
 	}
 	return key
+}
+
+func staysString(f tuple.Field, fields []Suggestion) bool {
+	at := slices.IndexFunc(fields, func(s Suggestion) bool { return s.Name == f.Name })
+	return f.Type == tuple.String && f.Name != "" && (at < 0 || fields[at].Type == tuple.String)
 }
 
 func (s *Sample) stepsForLines() []string {

@@ -2,7 +2,6 @@ package glance
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,43 +19,73 @@ type Suggestion struct {
 // Reading is how a file writes its values, beyond their types.
 type Reading struct {
 	NullValues []string
-	// Decimal is the mark, if that is not a point.
-	Decimal rune
+	text.Marks
 }
 
 var (
 	nullSpellings = []string{"NA", "N/A", "n/a", "NULL", "null", "None", `\N`, "-"}
-	// An identifier keeps its zeros and its plus, and so stays a string.
-	plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)?(?:[.,](\d+))?([eE][-+]?\d+)?$`)
-	dayFormats  = []string{"%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d %b %Y", "%b %d, %Y"}
+	dayFormats    = []string{"%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d %b %Y", "%b %d, %Y"}
 )
 
 // logTime is how web servers write a time.
 const logTime = "%d/%b/%Y:%H:%M:%S %z"
 
-// Suggest returns a declaration for each field. Only a format of plain text has numbers and nulls among its strings.
-func (r *Records) Suggest(plainText bool) (suggestions []Suggestion, reading Reading) {
-	if plainText && r.numberFields(",") > 0 && r.numberFields(".") == 0 {
-		reading.Decimal = ','
+// suggestForTyped is for a format with types of its own, among whose strings only times are looked for.
+func (r *Records) suggestForTyped() (suggestions []Suggestion) {
+	for i, f := range r.Fields {
+		switch values := r.values(i); {
+		case f.Name == "": // No flow file can name it.
+		case f.Type == tuple.String && len(values) > 0:
+			suggestions = append(suggestions, suggestInstant(f.Name, values))
+		default:
+			suggestions = append(suggestions, Suggestion{Declaration: tuple.Declare(f.Name, f.Type)})
+		}
 	}
+	return suggestions
+}
+
+// suggestForText is for CSV, with a source's options.
+func (r *Records) suggestForText(options map[string]string) (suggestions []Suggestion, reading Reading) {
+	values, nulls := make([][]string, len(r.Fields)), make([][]string, len(r.Fields))
+	for i := range r.Fields {
+		values[i], nulls[i] = r.spelt(i)
+	}
+	mark := func(option string) rune { return append([]rune(options[option]), 0)[0] }
+	marks, settled := settleMarks(values, text.Marks{Decimal: mark("decimal"), Thousands: mark("thousands")})
 	for i, f := range r.Fields {
 		s := Suggestion{Declaration: tuple.Declare(f.Name, f.Type)}
-		if values, nulls := r.spelt(i, plainText); f.Type == tuple.String && len(values) > 0 {
-			if s = suggest(f.Name, values, reading.Decimal, plainText); s.Type != tuple.String {
-				reading.NullValues = append(reading.NullValues, nulls...)
+		n, areNumbers := numbersIn(values[i], marks)
+		switch {
+		case f.Type != tuple.String || len(values[i]) == 0:
+		// Where commas part the values, a point is seldom anything but the decimal mark.
+		case !settled && isAmbiguous(values[i]) && (!areNumbers || options["delimiter"] == ";"):
+			s.Doubt = `a number, but which mark is decimal, and which is thousands?`
+		case areNumbers:
+			s.Type = firstFitting(n.types(), marks, values[i])
+		default:
+			if s.Type = firstFitting([]tuple.Type{tuple.Bool}, marks, values[i]); s.Type == tuple.String {
+				s = suggestInstant(f.Name, values[i])
 			}
+		}
+		if s.Type != f.Type {
+			reading.NullValues = append(reading.NullValues, nulls[i]...)
+		}
+		if s.Type.IsNumber() && n.grouped {
+			reading.Thousands = marks.Thousands
 		}
 		suggestions = append(suggestions, s)
 	}
-	slices.Sort(reading.NullValues)
-	reading.NullValues = slices.Compact(reading.NullValues)
+	if marks.Decimal == ',' {
+		reading.Decimal = ','
+	}
+	reading.NullValues = slices.Compact(slices.Sorted(slices.Values(reading.NullValues)))
 	return suggestions, reading
 }
 
 // spelt returns a field's values without their blanks, and apart from those, its spellings of null.
-func (r *Records) spelt(field int, plainText bool) (values, nulls []string) {
+func (r *Records) spelt(field int) (values, nulls []string) {
 	for _, v := range r.values(field) {
-		if plainText && slices.Contains(nullSpellings, v) {
+		if slices.Contains(nullSpellings, v) {
 			nulls = append(nulls, v)
 		} else if v = strings.TrimSpace(v); v != "" {
 			values = append(values, v)
@@ -65,68 +94,24 @@ func (r *Records) spelt(field int, plainText bool) (values, nulls []string) {
 	return values, nulls
 }
 
-// numberFields counts the fields of numbers in which that mark can only be the decimal one.
-func (r *Records) numberFields(mark string) (count int) {
-	for i := range r.Fields {
-		values, _ := r.spelt(i, true)
-		if isDecimalMark(values, mark) && !slices.ContainsFunc(values, func(v string) bool { return !plainNumber.MatchString(v) }) {
-			count++
+func firstFitting(types []tuple.Type, marks text.Marks, values []string) tuple.Type {
+	for _, t := range types {
+		if fits(tuple.Declare("", t), marks, values) {
+			return t
 		}
 	}
-	return count
+	return tuple.String
 }
 
-// isDecimalMark rules out 1,234, which may as well be a thousand and more.
-func isDecimalMark(values []string, mark string) bool {
-	return slices.ContainsFunc(values, func(v string) bool {
-		_, places, has := strings.Cut(v, mark)
-		return has && (len(places) != 3 || mark == ".")
-	})
-}
-
-func suggest(name string, values []string, decimal rune, plainText bool) Suggestion {
-	fitting := func(candidates ...tuple.Declaration) []tuple.Declaration {
-		return slices.DeleteFunc(candidates, func(d tuple.Declaration) bool { return !fits(d, text.Marks{Decimal: decimal}, values) })
-	}
-	var found []tuple.Declaration
-	if plainText {
-		found = fitting(append(numberTypes(name, values), tuple.Declare(name, tuple.Bool))...)
-	}
-	if len(found) > 0 {
-		return Suggestion{Declaration: found[0]}
-	}
-	switch found = fitting(instantTypes(name)...); {
-	case len(found) == 0:
-		return Suggestion{Declaration: tuple.Declare(name, tuple.String)}
+func suggestInstant(name string, values []string) Suggestion {
+	s := Suggestion{Declaration: tuple.Declare(name, tuple.String)}
+	switch found := slices.DeleteFunc(instantTypes(name), func(d tuple.Declaration) bool { return !fits(d, text.Marks{}, values) }); {
 	case len(found) > 1 && found[0].Format != "":
-		doubt := fmt.Sprintf("a %s, but is its format %q or %q?", found[0].Type, found[0].Format, found[1].Format)
-		return Suggestion{Declaration: tuple.Declare(name, tuple.String), Doubt: doubt}
+		s.Doubt = fmt.Sprintf("a %s, but is its format %q or %q?", found[0].Type, found[0].Format, found[1].Format)
+	case len(found) > 0:
+		s.Declaration = found[0]
 	}
-	return Suggestion{Declaration: found[0]}
-}
-
-// numberTypes returns the types that could hold the values without loss, best first.
-func numberTypes(name string, values []string) (candidates []tuple.Declaration) {
-	const floatDigits, moneyPlaces = 17, 4
-	least, most, digits, exponent := tuple.MaxPrecision, 0, 0, false
-	for _, v := range values {
-		parts := plainNumber.FindStringSubmatch(v)
-		if parts == nil {
-			return nil
-		}
-		least, most, exponent = min(least, len(parts[2])), max(most, len(parts[2])), exponent || parts[3] != ""
-		digits = max(digits, len(strings.TrimLeft(parts[1]+parts[2], "0")))
-	}
-	switch {
-	case most == 0 && !exponent:
-		return []tuple.Declaration{tuple.Declare(name, tuple.Int)}
-	case least == most && most > 1 && most <= moneyPlaces && !exponent:
-		candidates = append(candidates, tuple.Declare(name, tuple.Decimal(18, uint8(most))))
-	}
-	if digits <= floatDigits {
-		return append(candidates, tuple.Declare(name, tuple.Float))
-	}
-	return append(candidates, tuple.Declare(name, tuple.Decimal(tuple.MaxPrecision, uint8(min(most, tuple.MaxPrecision)))))
+	return s
 }
 
 func instantTypes(name string) []tuple.Declaration {

@@ -30,7 +30,11 @@ func TestSuggestionsLoseNothing(t *testing.T) {
 		"12345678901234567890123":     "string",
 		"0.1234567890123456789 2":     "decimal(38,19)",
 		"1.5 2.5":                     "float",
-		"1,234 5,678":                 "string",
+		"1,234 5,678":                 "string  # a number, but which mark is decimal, and which is thousands?",
+		"1.234 5.678":                 "decimal(18,3)",
+		"1,200.50 3.25":               "decimal(18,2)",
+		"1.003,10 3,25":               "decimal(18,2)",
+		"1,20,0 5":                    "string",
 		"nan inf":                     "string",
 		"2026-03-01":                  "date",
 		"2026-03-01 2026-03-01T09:30": "time",
@@ -40,7 +44,7 @@ func TestSuggestionsLoseNothing(t *testing.T) {
 		for value := range strings.FieldsSeq(values) {
 			r.Rows = append(r.Rows, []Cell{{Text: value}})
 		}
-		if got, _ := r.Suggest(true); got[0].spelling() != want {
+		if got, _ := r.suggestForText(nil); got[0].spelling() != want {
 			t.Errorf("%s: got %s, want %s", values, got[0].spelling(), want)
 		}
 	}

@@ -44,13 +44,8 @@ func firstIn(ctx context.Context, path string) (found []badRecord) {
 	if err != nil {
 		return nil
 	}
-	for _, row := range sample.Rows {
-		value := func(field string) string {
-			if at := sample.Fields.Index(field); at >= 0 {
-				return brief(row[at].Text)
-			}
-			return ""
-		}
+	for row := range sample.Rows {
+		value := func(field string) string { return brief(sample.Value(row, field)) }
 		bad := badRecord{Pipe: value("pipe"), Error: value("error"), Record: value("record")}
 		if value("file") != "" {
 			bad.Place = value("file") + ":" + value("line")
