@@ -23,7 +23,15 @@ type varied struct {
 	Price decimal.Decimal `weir:",decimal(9,2)"`
 }
 
+// needsLargeInputs leaves a test out of -short, which is for the race detector. That also distorts counts of allocations.
+func needsLargeInputs(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs large inputs")
+	}
+}
+
 func TestClosuresAllocateNothingForEachRecord(t *testing.T) {
+	needsLargeInputs(t)
 	const count = 40_000
 	records := make([]varied, count)
 	for n := range records {

@@ -12,6 +12,7 @@ import (
 )
 
 func TestStepsAllocateNothingForEachRecord(t *testing.T) {
+	needsLargeInputs(t)
 	const count = 60_000
 	records := make([]varied, count)
 	for n := range records {
@@ -40,6 +41,7 @@ func TestStepsAllocateNothingForEachRecord(t *testing.T) {
 
 // The keys are all different for long enough that records bypass the table, and then they repeat.
 func TestKeysThatStartToRepeatLate(t *testing.T) {
+	needsLargeInputs(t)
 	type record struct {
 		Key  int
 		Text string

@@ -30,9 +30,7 @@ func skewedCase(count int64, steps ...oracle.Step) *oracle.Case {
 
 // These reach what the engine does only beyond sizes that random flows have.
 func TestLargeFlowsAgreeWithTheOracle(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it needs large inputs")
-	}
+	needsLargeInputs(t)
 	k, s, n := []string{"k"}, []string{"s"}, oracle.Field("n", tuple.Int)
 	reduce := func(by []string, function string) oracle.Step {
 		return oracle.Group{Mode: oracle.Reduce, Grouping: oracle.Grouping{By: by}, Aggregates: []oracle.Aggregate{{Name: "a", Function: function, Of: n, Quantile: 0.25}}}

@@ -69,7 +69,11 @@ func TestALimitTakesASourcesFirstRecordsAndStops(t *testing.T) {
 }
 
 func TestSpillingChangesNothingAndLeavesNothing(t *testing.T) {
-	from, numbers := numberFile(t, 20_000), weir.NewPipe("numbers")
+	count := 20_000
+	if testing.Short() {
+		count = 8000
+	}
+	from, numbers := numberFile(t, count), weir.NewPipe("numbers")
 	for name, pipe := range map[string]*weir.Pipe{
 		"sort":       numbers.Sort("word", "-n"),
 		"group":      numbers.GroupBy("n").Every(op.Max("last", "word")).Sort("n"),
@@ -135,6 +139,7 @@ func TestAPercentageIsTakenAsWritten(t *testing.T) {
 }
 
 func TestOperatorsAllocateNothingForEachRecord(t *testing.T) {
+	needsLargeInputs(t)
 	numbers := weir.NewPipe("numbers")
 	words := numbers.Each(op.Parse("word", `(?P<number>\d+)`, tuple.Declare("number", tuple.Int))).Each(op.Tokenize("word", `\w+`, "token"))
 	totals := words.Each(op.Where("n > 3")).GroupBy("key", "token").Every(op.Sum("total", "n * number"), op.Max("most", "word"))
