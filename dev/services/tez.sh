@@ -30,6 +30,7 @@ start_service() {
 		tez.am.am-rm.heartbeat.interval-ms.max 100
 		tez.am.container.reuse.locality.delay-allocation-millis 0
 		tez.am.container.reuse.non-local-fallback.enabled true
+		tez.am.session.min.held-containers 2
 		tez.am.sleep.time.before.exit.millis 0
 		tez.task.launch.cluster-default.cmd-opts $container_options
 		tez.task.launch.cmd-opts -Xss1m
