@@ -64,6 +64,10 @@ func (f *Flow) listedJob(ctx context.Context) (tap.Job, error) {
 func (f *Flow) job() (tap.Job, error) {
 	logic, err := f.logic()
 	job := tap.Job{Name: f.name, Logic: logic, Params: f.params, Sinks: f.sinkTaps(), Traps: f.trapTaps(), Force: f.force}
+	job.CheckLogic = func(ctx context.Context) error {
+		_, err := f.planListed(ctx)
+		return err
+	}
 	for e := range f.graph.All() {
 		if len(e.Inputs) == 0 {
 			job.Listings = append(job.Listings, f.sourceNamed(e.Pipe).listing)

@@ -28,6 +28,9 @@ func TestConformance(t *testing.T) {
 		"append":             {path: "/a/", scheme: typed(), options: []tap.FileOption{tap.Mode(tap.Append)}},
 	} {
 		for _, kind := range storeKinds {
+			if testing.Short() && (kind == "disk") != (name == "file" || name == "partitions") {
+				continue
+			}
 			t.Run(name+" on "+kind, func(t *testing.T) {
 				t.Parallel()
 				create := func(t *testing.T) taptest.Subject {

@@ -78,6 +78,11 @@ func summarise(listing Listing) (summary commit.Listed) {
 			summary.Newest = writtenAt(f).UTC()
 		}
 	}
-	summary.Count, summary.Names = len(names), hashOf(names...)[:16]
+	summary.Count, summary.Names = len(names), shortHash(names...)
+	if len(names) > 0 {
+		summary.Ends = [2]string{shortHash(names[0]), shortHash(names[len(names)-1])}
+	}
 	return summary
 }
+
+func shortHash(names ...string) string { return hashOf(names...)[:16] }

@@ -98,7 +98,7 @@ func (s *scene) check(point int64, err error) {
 func eachPoint(t *testing.T, crash bool) {
 	for _, kind := range storeKinds {
 		for _, mode := range []tap.WriteMode{tap.Replace, tap.Keep, tap.ReplacePartitions, tap.Append} {
-			if mode != tap.Replace && (kind == "disk" || !crash) || kind == "disk" && testing.Short() {
+			if mode != tap.Replace && (kind == "disk" || !crash || testing.Short()) || kind == "disk" && testing.Short() {
 				continue // The modes differ only in their journals.
 			}
 			t.Run(kind+" "+string(mode), func(t *testing.T) {

@@ -235,6 +235,8 @@ func (t *FileTap) schemeOf(names []string) (scheme.Scheme, error) {
 		return t.scheme, nil
 	}
 	var chosen scheme.Scheme
+	var failure error
+	var knownExtension string
 	tried := map[string]bool{}
 	for _, name := range names {
 		extension := formatExtension(name)
@@ -243,16 +245,20 @@ func (t *FileTap) schemeOf(names []string) (scheme.Scheme, error) {
 		}
 		tried[extension] = true
 		s, err := t.choose(extension)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", store.Redact(name), err)
+		if err == nil {
+			knownExtension = cmp.Or(knownExtension, extension)
 		}
-		if chosen != nil && chosen.String() != s.String() {
+		switch {
+		case chosen != nil && (err != nil || chosen.String() != s.String()), failure != nil && err == nil:
 			return nil, fmt.Errorf("%s and %s are of different formats: narrow the path, as in *%s, or set format",
-				store.Redact(names[0]), store.Redact(name), formatExtension(names[0]))
+				store.Redact(names[0]), store.Redact(name), knownExtension)
+		case err == nil:
+			chosen = s
+		case failure == nil:
+			failure = fmt.Errorf("%s: %w", store.Redact(name), err)
 		}
-		chosen = s
 	}
-	return chosen, nil
+	return chosen, failure
 }
 
 // formatExtension passes over an archive's ending and a rotated log's number or date, as in access.log.2.gz.

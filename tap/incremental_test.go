@@ -384,6 +384,9 @@ func (r meteredReader) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func TestIncrementalDoesNotReadOldFilesAgain(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a large input")
+	}
 	long := strings.Repeat("x", 1<<20)
 	f := newFollower(t, lines.Scheme(), "in/log", strings.Repeat(long+"\n", 17), "in/log.1", long+"y\n")
 	disk := &metered{Store: store.Local()}

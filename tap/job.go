@@ -27,6 +27,9 @@ type Job struct {
 	Traps []Sink
 	// Force runs a job that is up to date.
 	Force bool
+	// CheckLogic, if set, is called if the logic is new but incremental sources have no records for it yet. The job is
+	// up to date unless that fails.
+	CheckLogic func(context.Context) error
 }
 
 // Status returns the reason why a job is stale, or "" if it is up to date. It takes no lock and writes nothing,
@@ -157,7 +160,12 @@ func (o *outlook) staleness(ctx context.Context) (string, error) {
 			return reason, err
 		}
 	}
-	return o.newRecords(), nil
+	reason := o.newRecords()
+	hasNewLogic := func(d *destination) bool { return d.lastBatch().Stamp.Logic != d.logic }
+	if reason == "" && len(o.followed) > 0 && o.job.CheckLogic != nil && slices.ContainsFunc(o.appendSinks(), hasNewLogic) {
+		return "", o.job.CheckLogic(ctx)
+	}
+	return reason, nil
 }
 
 func (o *outlook) stalenessOf(ctx context.Context, d *destination) (string, error) {

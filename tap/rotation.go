@@ -24,8 +24,8 @@ func copyWait(size int64) time.Duration {
 // after is replaced by tests, which wait for no clock.
 var after = time.After
 
-// rotationEnding is a number or a date, as in access.log.2 and access.log-20260301.
-var rotationEnding = regexp.MustCompile(`([.-][0-9][0-9._-]*|\.old)$`)
+// rotationEnding is a number, a date or a backup's ending, as in access.log.2 and access.log-20260301.
+var rotationEnding = regexp.MustCompile(`([.-][0-9][0-9._-]*|\.old|\.bak)$`)
 
 // unpackedName drops an archive's ending.
 func unpackedName(name string) string {

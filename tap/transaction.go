@@ -131,6 +131,11 @@ func (tx *Transaction) admit(ctx context.Context) (err error) {
 	} else if err := tx.admitBatch(ctx); err != nil {
 		return err
 	}
+	for _, d := range tx.destinations {
+		if err := tx.checkEarlierMode(d); err != nil {
+			return err
+		}
+	}
 	for _, listing := range tx.job.Listings {
 		tx.stamp.Listed = append(tx.stamp.Listed, summarise(listing))
 	}

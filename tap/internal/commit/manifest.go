@@ -62,7 +62,7 @@ type Stamp struct {
 	Logic  string   `json:"logic"`
 	Params string   `json:"params"`
 	Inputs []string `json:"inputs"`
-	// Listed describes each source's files, to say how they have changed. It decides nothing.
+	// Listed describes each source's files, to say how they have changed, and to know them if the mode becomes append.
 	Listed []Listed `json:"listed,omitempty"`
 	// Recent has the content's hash for each input that was so new that another write might not change its time.
 	Recent map[string]string `json:"recent,omitempty"`
@@ -73,6 +73,8 @@ type Listed struct {
 	Count int `json:"count"`
 	// Names is a hash of their names.
 	Names string `json:"names"`
+	// Ends has a hash of the first name and one of the last.
+	Ends [2]string `json:"ends,omitzero"`
 	// Newest is the latest of their times.
 	Newest time.Time `json:"newest,omitzero"`
 }
