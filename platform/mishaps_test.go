@@ -158,8 +158,9 @@ func TestABadRecordReadsAsItDoesLocally(t *testing.T) {
 	onEachCluster(t, func(t *testing.T, connector platform.Connector) {
 		r := newTrial(t, connector)
 		r.params["untrapped"] = "yes"
+		// With one worker and one task, both meet the same record first.
 		_, want := r.bind(weir.Platform(local.Connector()), weir.Workers(1)).Run(t.Context())
-		_, got := r.bind(weir.SplitSize(1 << 20)).Run(t.Context())
+		_, got := r.bind(weir.SplitSize(16 << 20)).Run(t.Context())
 		if _, is := errors.AsType[*weir.BadRecordError](got); !is || got.Error() != want.Error() {
 			t.Errorf("got %v, want %v", got, want)
 		}

@@ -21,7 +21,7 @@ import (
 	"github.com/weir/weir/tap/values"
 )
 
-// A file of numbers has so many lines, of which each hundredth is a word.
+// A batch of numbers has so many lines, of which each hundredth is a word.
 const lineCount, wordCount = 20_000, lineCount / 100
 
 type (
@@ -78,22 +78,24 @@ func newTrial(t *testing.T, connector platform.Connector) *trial {
 		return cmp.Or(os.Getenv(variable), t.TempDir()) + "/" + rand.Text()
 	}
 	r := &trial{t, connector, weir.Params{"in": folderIn("WEIR_TEST_HDFS"), "out": folderIn("WEIR_TEST_S3"), "marks": t.TempDir()}}
-	r.addFile(0)
+	r.addBatch(0)
 	return r
 }
 
-// addFile writes the lines of one batch.
-func (r *trial) addFile(batch int) {
-	var text []byte
-	for n := batch * lineCount; n < (batch+1)*lineCount; n++ {
-		if n%100 == 0 {
-			text = append(text, "word "...)
-		}
-		text = fmt.Appendln(text, n)
-	}
+// addBatch writes its lines as two files, so that any store gives two tasks.
+func (r *trial) addBatch(batch int) {
 	s, path := r.open(r.params["in"])
-	if err := store.WriteFile(r.Context(), s, fmt.Sprintf("%s/%d.txt", path, batch), text); err != nil {
-		r.Fatal(err)
+	for first := batch * lineCount; first < (batch+1)*lineCount; first += lineCount / 2 {
+		var text []byte
+		for n := first; n < first+lineCount/2; n++ {
+			if n%100 == 0 {
+				text = append(text, "word "...)
+			}
+			text = fmt.Appendln(text, n)
+		}
+		if err := store.WriteFile(r.Context(), s, fmt.Sprintf("%s/%d.txt", path, first), text); err != nil {
+			r.Fatal(err)
+		}
 	}
 }
 
@@ -108,7 +110,6 @@ func (r *trial) open(name string) (s store.Store, path string) {
 	return s, at.Path
 }
 
-// bind returns a flow whose first stage has two tasks for each file.
 func (r *trial) bind(options ...weir.Option) *weir.Flow {
 	flow, err := numbers.Bind(r.params, append([]weir.Option{weir.Platform(r.connector), weir.SplitSize(60 << 10)}, options...)...)
 	if err != nil {
@@ -187,7 +188,7 @@ func (r *trial) checkNoFile(unwanted func(path string) bool) {
 	}
 }
 
-// checkCounts checks those of a run that read one file.
+// checkCounts checks those of a run that read one batch.
 func (r *trial) checkCounts(stats weir.Stats) {
 	r.Helper()
 	if stats.Read != lineCount || stats.Trapped != wordCount || stats.Counters["lines"] != lineCount ||

@@ -41,7 +41,7 @@ func TestIncrementalRunsReadOnlyWhatIsNew(t *testing.T) {
 		r := newTrial(t, connector)
 		r.params["incremental"] = "yes"
 		r.checkCounts(r.run())
-		r.addFile(1)
+		r.addBatch(1)
 		r.checkCounts(r.run())
 		r.checkOutputs(2)
 	})
