@@ -44,6 +44,12 @@ func convert(v Value, from, to tuple.Type) (converted Value, good bool) {
 		if v = strings.Trim(v, " "); v == "" {
 			return nil, true
 		}
+		if whole, zeros, cut := strings.Cut(v, "."); cut && zeros != "" && strings.Trim(zeros, "0") == "" {
+			if len(zeros) == 3 {
+				giveUp("the point may be a thousands mark")
+			}
+			v = whole
+		}
 		n, err := strconv.ParseInt(v, 10, 64)
 		return n, err == nil
 	case Date:
