@@ -86,6 +86,7 @@ func TestAggregateInScansWindowsAndOrder(t *testing.T) {
 }
 
 func TestAggregateSpillsAStateOfMapsAndStrings(t *testing.T) {
+	needsLargeInputs(t)
 	type seen struct {
 		Kinds map[string]int
 		Last  string
@@ -277,6 +278,7 @@ func TestMapSides(t *testing.T) {
 }
 
 func TestGiantSidesNest(t *testing.T) {
+	needsLargeInputs(t)
 	const count = 80_000
 	type sums struct{ Outer, Inner int }
 	side := weir.Side{Pipe: weir.NewPipe("numbers").Each(op.Set("key", "0")), By: []string{"key"}}

@@ -69,11 +69,8 @@ func TestALimitTakesASourcesFirstRecordsAndStops(t *testing.T) {
 }
 
 func TestSpillingChangesNothingAndLeavesNothing(t *testing.T) {
-	count := 20_000
-	if testing.Short() {
-		count = 8000
-	}
-	from, numbers := numberFile(t, count), weir.NewPipe("numbers")
+	needsLargeInputs(t)
+	from, numbers := numberFile(t, 20_000), weir.NewPipe("numbers")
 	for name, pipe := range map[string]*weir.Pipe{
 		"sort":       numbers.Sort("word", "-n"),
 		"group":      numbers.GroupBy("n").Every(op.Max("last", "word")).Sort("n"),
