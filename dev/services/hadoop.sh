@@ -4,6 +4,7 @@
 source "$services/lib/jvm.sh"
 installed_from=("$services"/hadoop/*)
 task_class=org/apache/hadoop/mapred/ReduceTask
+nodes=1
 
 install_service() {
 	fetch_jars "$files/pom.xml" "$home/lib"
@@ -57,14 +58,14 @@ start_hadoop() {
 
 	# shellcheck disable=SC2086 # The options are words.
 	serve "$JAVA_HOME/bin/java" $jvm_options -Xmx1g -Djava.io.tmpdir="$work" \
-		-cp "$home/lib/*:$HADOOP_CONF_DIR:$home/server" Cluster "$work/ready"
+		-cp "$home/lib/*:$HADOOP_CONF_DIR:$home/server" Cluster "$work/ready" "$nodes"
 	await test -e "$work/ready"
 }
 
 # Each container is a process group of its own.
 stop_service() {
 	local file
-	for file in "$work"/data/nm-local-dir/nmPrivate/*/*/*.pid; do
+	for file in "$work"/data/nm-local-dir/*/nmPrivate/*/*/*.pid; do
 		[[ ! -s $file ]] || kill -KILL -- "-$(<"$file")"
 	done
 }
@@ -114,7 +115,7 @@ configure_hdfs() {
 	END
 }
 
-# configure_yarn PORT PORT PORT PORT gives the node room for two jobs' masters and two tasks. It kills a container that outgrows its memory.
+# configure_yarn PORT PORT PORT PORT gives each node room for two jobs' masters and two tasks. It kills a container that outgrows its memory.
 configure_yarn() {
 	site yarn-site <<-END
 		yarn.resourcemanager.hostname localhost

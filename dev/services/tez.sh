@@ -4,6 +4,8 @@
 source "$services/hadoop.sh"
 installed_from+=("$files"/*)
 task_class=org/apache/tez/runtime/library/input/OrderedGroupedKVInput
+# Tez speculates only on another node.
+nodes=2
 
 install_service() {
 	fetch_jars "$services/hadoop/pom.xml" "$home/lib"

@@ -31,10 +31,12 @@ func concatenate(_ context.Context, task *Task) (all []byte, err error) {
 }
 
 func lastFrame(t *testing.T, output *bytes.Buffer) (kind wire.Kind, body []byte) {
-	for err := wire.ReadGreeting(output); output.Len() > 0; {
-		if kind, body, err = wire.Read(output, nil); err != nil {
-			t.Fatal(err)
-		}
+	err := wire.ReadGreeting(output)
+	for err == nil && output.Len() > 0 {
+		kind, body, err = wire.Read(output, nil)
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 	return kind, body
 }

@@ -11,7 +11,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 
-/** Runs the four daemons of HDFS and YARN as the class path configures them, and makes a file once they are ready. */
+/** Runs HDFS and YARN as the class path configures them. Its arguments are a file to make once they are ready, and YARN's number of nodes. */
 public final class Cluster {
   public static void main(String[] args) throws Exception {
     // The daemons that have started would keep the JVM alive.
@@ -28,11 +28,18 @@ public final class Cluster {
     ResourceManager resources = new ResourceManager();
     resources.init(new YarnConfiguration());
     resources.start();
-    NodeManager node = new NodeManager();
-    node.init(new YarnConfiguration());
-    node.start();
+    int nodes = Integer.parseInt(args[1]);
+    for (int n = 0; n < nodes; n++) {
+      Configuration own = new YarnConfiguration();
+      for (String folder : new String[] {YarnConfiguration.NM_LOCAL_DIRS, YarnConfiguration.NM_LOG_DIRS}) {
+        own.set(folder, own.get(folder) + "/" + n);
+      }
+      NodeManager node = new NodeManager();
+      node.init(own);
+      node.start();
+    }
 
-    while (names.getNamesystem().getNumLiveDataNodes() == 0 || resources.getResourceScheduler().getNumClusterNodes() == 0) {
+    while (names.getNamesystem().getNumLiveDataNodes() == 0 || resources.getResourceScheduler().getNumClusterNodes() < nodes) {
       Thread.sleep(50);
     }
     FileSystem.mkdirs(FileSystem.get(hdfs), new org.apache.hadoop.fs.Path("/tmp"), new FsPermission((short) 01777));
