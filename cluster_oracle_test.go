@@ -43,7 +43,7 @@ func TestRandomFlowsOnClustersAgreeWithTheOracle(t *testing.T) {
 			oracle.Checker{
 				Cases: 20, Runs: 1, Options: []weir.Option{weir.Platform(c.connector)},
 				Generate: func(seed uint64) *oracle.Case { return oracle.Generate(seed + uint64(i)*1_000_000) },
-				Planned: func(p *plan.Plan) { registries[p.Proof.Registry]++ },
+				Planned:  func(p *plan.Plan) { registries[p.Proof.Registry]++ },
 				Run: func(ctx context.Context, flow *weir.Flow) error {
 					run := runs.Add(1)
 					_, err := flow.RunInProcess(ctx, clustertest.Engine{Unreliable: run%3 == 0, Cramped: run%4 == 0, Seed: run})

@@ -144,4 +144,6 @@ func flatObjectLength(text string) int {
 	return min(len(inside)+2, len(text))
 }
 
-func isFlat(inside string) bool { return strings.IndexByte(inside, '{') < 0 && strings.IndexByte(inside, '\\') < 0 }
+func isFlat(inside string) bool {
+	return strings.IndexByte(inside, '{') < 0 && strings.IndexByte(inside, '\\') < 0
+}
