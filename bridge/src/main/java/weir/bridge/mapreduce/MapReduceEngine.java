@@ -62,7 +62,8 @@ public final class MapReduceEngine extends YarnEngine {
     int heap = divideContainer(conf, "map").heap;
     divideContainer(conf, "reduce");
     conf.setInt(MRJobConfig.IO_SORT_MB, Math.min(conf.getInt(MRJobConfig.IO_SORT_MB, 100), heap * 2 / 5));
-    conf.getCredentials().addAll(credentials);
+    // A copy of a JobConf shares its credentials, which jobs that are submitted at once would corrupt.
+    conf.setCredentials(credentials);
 
     org.apache.hadoop.mapreduce.Job submission = org.apache.hadoop.mapreduce.Job.getInstance(conf, job.name);
     submission.addCacheFile(new URI(new Path(folder, Settings.WORKER).toUri() + "#" + Settings.WORKER));
