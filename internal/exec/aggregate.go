@@ -103,7 +103,7 @@ func (a *aggregation) drain(p *pipeline) (head, error) {
 	}}, nil
 }
 
-// mergeAll emits the groups of a range of partitions. If they outgrow the table, it divides them again.
+// mergeAll emits the groups of a range of partitions. Once the table is full, the keys that it lacks are divided again.
 func (g *grouper) mergeAll(reader *spill.Reader, stored *spill.Partitions, kept []*keptTable, r [2]int, depth int, out operator) error {
 	g.keys.Seed = hashtable.NewSeed()
 	var overflow *spill.Partitions
@@ -114,14 +114,12 @@ func (g *grouper) mergeAll(reader *spill.Reader, stored *spill.Partitions, kept 
 		}
 	}()
 	merge := func(b *tuple.Batch) error {
-		if depth < deepest && g.isFull(b.Len) {
-			if overflow == nil {
-				overflow = g.of.element.space.NewPartitions()
-				scatter = g.newScatter(overflow)
-			}
-			if err := g.flush(scatter); err != nil {
-				return err
-			}
+		if overflow == nil && depth < deepest && g.isFull(b.Len) {
+			overflow = g.of.element.space.NewPartitions()
+			scatter = g.newScatter(overflow)
+		}
+		if overflow != nil {
+			return g.mergeKnown(b, scatter)
 		}
 		return g.merge(b)
 	}
@@ -132,10 +130,10 @@ func (g *grouper) mergeAll(reader *spill.Reader, stored *spill.Partitions, kept 
 	if err != nil {
 		return err
 	}
-	if overflow == nil {
-		return g.emit(out)
+	if err := g.emit(out); err != nil || overflow == nil {
+		return err
 	}
-	if err := g.finish(scatter); err != nil {
+	if err := scatter.Close(); err != nil {
 		return err
 	}
 	for _, r := range spill.Ranges(g.limit/8, overflow) {

@@ -21,6 +21,7 @@ type grouper struct {
 	at    []uint32
 	// partial and output are filled from the table, and arriving from a kept one.
 	partial, output, arriving *tuple.Batch
+	known, unknown            []int32
 	// lone has the states of records that bypass the table.
 	lone       []uint64
 	partitions []uint8
@@ -119,6 +120,34 @@ func (g *grouper) bypass(b *tuple.Batch, to *spill.Scatter) error {
 func (g *grouper) merge(b *tuple.Batch) error {
 	g.keys.Set(b, g.of.partial.Positions[:len(g.of.keys)])
 	g.at = g.table.Insert(g.keys, g.at)
+	return g.mergeStates(b)
+}
+
+// mergeKnown merges the partial states whose keys the table has, and scatters the others.
+func (g *grouper) mergeKnown(b *tuple.Batch, others *spill.Scatter) error {
+	g.keys.Set(b, g.of.partial.Positions[:len(g.of.keys)])
+	g.at, g.partitions = g.table.Find(g.keys, g.at), g.keys.Partitions(g.partitions)
+	g.known, g.unknown = g.known[:0], g.unknown[:0]
+	for row, at := range g.at {
+		if at == hashtable.Absent {
+			g.partitions[len(g.unknown)] = g.partitions[row]
+			g.unknown = append(g.unknown, int32(row))
+		} else {
+			g.at[len(g.known)] = at
+			g.known = append(g.known, int32(row))
+		}
+	}
+	g.partial.Gather(b, g.unknown)
+	if err := others.Add(g.partial.Columns, g.partitions[:len(g.unknown)]); err != nil {
+		return err
+	}
+	g.partial.Gather(b, g.known)
+	g.at = g.at[:len(g.known)]
+	return g.mergeStates(g.partial)
+}
+
+// mergeStates adds each partial state to the one that g.at gives it.
+func (g *grouper) mergeStates(b *tuple.Batch) error {
 	for i := range g.folds {
 		f := &g.folds[i]
 		if err := f.Merge(f.states(g.table.States(), g.at), f.partials(b)); err != nil {
