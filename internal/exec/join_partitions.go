@@ -98,5 +98,8 @@ func (p *partitionJoiner) joinInChunks(sides [2]spill.Blocks) error {
 			}
 		}
 	}
+	if kind := p.planned.Kind; kind.GivesPairs() && !kind.KeepsLeft() {
+		return nil
+	}
 	return eachLeft(p.emitLeft)
 }
