@@ -26,6 +26,10 @@ var (
 
 // exception returns the short name of the Java exception behind an error, and the first line of its message.
 func exception(err error) (name, message string) {
+	// The client turns this one into a local error.
+	if errors.Is(err, syscall.ENOTDIR) {
+		return "ParentNotDirectoryException", errIsFile.Error()
+	}
 	remote, ok := errors.AsType[interface {
 		error
 		hdfs.Error
@@ -50,7 +54,7 @@ func isPassing(err error) bool {
 	}
 	_, held := errors.AsType[*store.HeldError](err)
 	return !held && !slices.ContainsFunc([]error{
-		fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, fs.ErrInvalid, syscall.ENOTEMPTY,
+		fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, fs.ErrInvalid, syscall.ENOTEMPTY, hdfs.ErrErasureCoded,
 		store.ErrChanged, errErasureCoded, errIsFolder, errIsFile, errNotRPC, errDataLost, errLockLost,
 	}, func(lasting error) bool { return errors.Is(err, lasting) })
 }
@@ -73,6 +77,8 @@ func (c *cluster) reason(err error) error {
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, store.ErrChanged):
 		return err
+	case errors.Is(err, hdfs.ErrErasureCoded):
+		return errErasureCoded
 	case name == "FileNotFoundException":
 		return fs.ErrNotExist
 	case name != "":
