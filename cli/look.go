@@ -18,6 +18,7 @@ import (
 	"github.com/weir/weir/flowfile"
 	"github.com/weir/weir/internal/glance"
 	"github.com/weir/weir/internal/label"
+	"github.com/weir/weir/internal/report"
 )
 
 // sampledRecords is how many records a suggestion rests on, by default.
@@ -56,7 +57,7 @@ func noteBad(bad *glance.Records) {
 	if file := bad.Value(0, "file"); file != "" {
 		reason = file + ":" + bad.Value(0, "line") + ": " + reason
 	}
-	fmt.Fprintf(os.Stderr, "left out %s that a trap would take, such as %s\n", records(int64(len(bad.Rows))), label.Printable(reason))
+	fmt.Fprintf(os.Stderr, "left out %s that a trap would take, such as %s\n", report.Records(int64(len(bad.Rows))), label.Printable(reason))
 }
 
 // show writes a command's result. A reader may leave early.

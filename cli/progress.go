@@ -16,6 +16,7 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/internal/label"
+	"github.com/weir/weir/internal/report"
 )
 
 // A run that ends before the first of these shows no progress.
@@ -127,7 +128,7 @@ func pace(flow weir.Stats) string {
 	elapsed := time.Duration(flow.Seconds * float64(time.Second)).Round(time.Second)
 	switch {
 	case total == 0 || read == 0:
-		return fmt.Sprintf("%s in %s", records(flow.Read), elapsed)
+		return fmt.Sprintf("%s in %s", report.Records(flow.Read), elapsed)
 	case read >= total:
 		return fmt.Sprintf("read %s, finishing after %s", humanize.IBytes(uint64(total)), elapsed)
 	}

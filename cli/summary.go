@@ -10,6 +10,7 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/internal/label"
+	"github.com/weir/weir/internal/report"
 )
 
 // standardStream is the path of standard input and output.
@@ -27,16 +28,16 @@ func summary(stats weir.Stats) string {
 	case weir.Blocked:
 		line("%s: blocked (%s)", stats.Name, stats.Reason)
 	default:
-		line("%s: read %s in %.2f s", stats.Name, records(stats.Read), stats.Seconds)
+		line("%s: read %s in %.2f s", stats.Name, report.Records(stats.Read), stats.Seconds)
 	}
 	for _, name := range stats.Restarted {
 		line("  reused the checkpoint %s", name)
 	}
 	for _, sink := range stats.Sinks {
-		line("  wrote %s to %s", records(sink.Records), destination(sink))
+		line("  wrote %s to %s", report.Records(sink.Records), destination(sink))
 	}
 	for _, trap := range stats.Traps {
-		line("  trapped %s of %s in %s", records(trap.Records), trap.Pipe, destination(trap))
+		line("  trapped %s of %s in %s", report.Records(trap.Records), trap.Pipe, destination(trap))
 	}
 	for _, name := range slices.Sorted(maps.Keys(stats.Counters)) {
 		if n := stats.Counters[name]; n != 0 {
@@ -62,13 +63,6 @@ func tally(flows []weir.Stats) string {
 		}
 	}
 	return fmt.Sprintf("%d flows: %s", len(flows), strings.Join(parts, ", "))
-}
-
-func records(n int64) string {
-	if n == 1 {
-		return "1 record"
-	}
-	return humanize.Comma(n) + " records"
 }
 
 func destination(s weir.TapStats) string {

@@ -2,13 +2,16 @@ package report
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/mattn/go-runewidth"
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/internal/glance"
 	"github.com/weir/weir/internal/label"
+	"github.com/weir/weir/tuple"
 )
 
 const (
@@ -20,6 +23,13 @@ type badRecord struct{ Pipe, Place, Error, Record string }
 
 func brief(text string) string { return runewidth.Truncate(label.Printable(text), mostOfText, "…") }
 
+// unquoted gives a source's raw text as it was read, and leaves any other JSON as it is.
+func unquoted(record string) string {
+	text := record
+	_ = json.Unmarshal([]byte(record), &text)
+	return text
+}
+
 // badRecords returns the one that failed a flow, or else the first in each of its traps.
 func badRecords(ctx context.Context, stats weir.Stats) (found []badRecord) {
 	bad, isBad := errors.AsType[*weir.BadRecordError](stats.Err)
@@ -27,7 +37,7 @@ func badRecords(ctx context.Context, stats weir.Stats) (found []badRecord) {
 		bad, isBad = limit.Example, true
 	}
 	if isBad {
-		return []badRecord{{bad.Pipe, bad.Place.String(), brief(bad.Err.Error()), brief(bad.Record)}}
+		return []badRecord{{bad.Pipe, bad.Place.String(), brief(bad.Err.Error()), brief(unquoted(bad.Record))}}
 	}
 	read := map[string]bool{"-": true}
 	for _, trap := range stats.Traps {
@@ -47,6 +57,9 @@ func firstIn(ctx context.Context, path string) (found []badRecord) {
 	for row := range sample.Rows {
 		value := func(field string) string { return brief(sample.Value(row, field)) }
 		bad := badRecord{Pipe: value("pipe"), Error: value("error"), Record: value("record")}
+		if slices.Contains(sample.Fields, tuple.Field{Name: "record", Type: tuple.JSON}) {
+			bad.Record = brief(unquoted(sample.Value(row, "record")))
+		}
 		if value("file") != "" {
 			bad.Place = value("file") + ":" + value("line")
 		}

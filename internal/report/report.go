@@ -2,12 +2,14 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
 	"html/template"
 	"io"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +32,9 @@ type Run struct {
 //go:embed report.html
 var layout string
 
+// mostUnfolded is the most flows whose plans all show at once.
+const mostUnfolded = 5
+
 type page struct {
 	Run
 	Picture  template.HTML
@@ -41,18 +46,24 @@ type flow struct {
 	weir.Stats
 	Plans []shownPlan
 	Bad   []badRecord
+	// Unfolded is true if its plans show at once.
+	Unfolded bool
 }
 
 type shownPlan struct {
 	Picture  template.HTML
 	Registry string
-	Rules    []fired
+	Rules    []explain.Fired
 	Elements []element
 }
 
-type fired struct {
-	Rule  string
-	Times int
+// Busiest returns the elements that took longest, if the plan is too large to tell at a glance.
+func (p shownPlan) Busiest() []element {
+	const most, large = 5, 20
+	if len(p.Elements) < large {
+		return nil
+	}
+	return slices.SortedStableFunc(slices.Values(p.Elements), func(a, b element) int { return cmp.Compare(b.Busy, a.Busy) })[:most]
 }
 
 type element struct {
@@ -62,7 +73,7 @@ type element struct {
 
 // Write writes the page. It reads the start of each trap's file, for examples.
 func Write(ctx context.Context, w io.Writer, run Run) error {
-	t, err := template.New("report").Funcs(template.FuncMap{"count": humanize.Comma, "bytes": size, "seconds": seconds}).Parse(layout)
+	t, err := template.New("report").Funcs(template.FuncMap{"count": humanize.Comma, "records": Records, "bytes": size, "seconds": seconds}).Parse(layout)
 	if err != nil {
 		return err
 	}
@@ -71,13 +82,22 @@ func Write(ctx context.Context, w io.Writer, run Run) error {
 		p.Picture = picture(cascadeDiagram(run).SVG())
 	}
 	for _, stats := range run.Stats.Flows {
-		p.Flows = append(p.Flows, flow{Stats: stats, Plans: plansOf(stats), Bad: badRecords(ctx, stats)})
+		unfolded := len(run.Stats.Flows) <= mostUnfolded || stats.Status == weir.Failed
+		p.Flows = append(p.Flows, flow{Stats: stats, Plans: plansOf(stats), Bad: badRecords(ctx, stats), Unfolded: unfolded})
 	}
 	return t.Execute(w, p)
 }
 
 // picture trusts package diagram, which escapes all text.
 func picture(svg string) template.HTML { return template.HTML(svg) }
+
+// Records spells a number of them.
+func Records(n int64) string {
+	if n == 1 {
+		return "1 record"
+	}
+	return humanize.Comma(n) + " records"
+}
 
 func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
@@ -130,7 +150,7 @@ func plansOf(stats weir.Stats) (shown []shownPlan) {
 		}
 	}
 	for _, p := range plans {
-		shown = append(shown, shownPlan{Picture: picture(explain.SVG(annotated(p, elements[p]))), Registry: p.Proof.Registry, Rules: rulesOf(p), Elements: elements[p]})
+		shown = append(shown, shownPlan{Picture: picture(explain.SVG(annotated(p, elements[p]))), Registry: p.Proof.Registry, Rules: explain.Rules(p), Elements: elements[p]})
 	}
 	return shown
 }
@@ -153,15 +173,4 @@ func annotated(p *plan.Plan, elements []element) *plan.Plan {
 		noted.Taps[e.ID] = strings.Join(figures, ", ")
 	}
 	return &noted
-}
-
-func rulesOf(p *plan.Plan) (rules []fired) {
-	positions := map[string]int{}
-	for _, step := range p.Proof.Steps {
-		if _, listed := positions[step.Rule]; !listed {
-			positions[step.Rule], rules = len(rules), append(rules, fired{Rule: step.Rule})
-		}
-		rules[positions[step.Rule]].Times++
-	}
-	return rules
 }

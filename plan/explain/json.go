@@ -72,7 +72,9 @@ type fieldJSON struct {
 func JSON(p *plan.Plan) string {
 	v := newView(p)
 	shown := planJSON{Version: jsonVersion, Registry: p.Proof.Registry, Hash: v.g.Hash(), Traps: p.Traps}
-	shown.Rules, _ = applied(p.Proof)
+	for _, fired := range Rules(p) {
+		shown.Rules = append(shown.Rules, fired.Rule)
+	}
 	for s, step := range v.g.Steps() {
 		config := v.config(s)
 		shown.Steps = append(shown.Steps, stepJSON{Name: config.Name, After: v.after(s), Properties: config.Properties})

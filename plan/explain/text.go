@@ -30,10 +30,9 @@ func Text(p *plan.Plan) string {
 		fmt.Fprintf(&out, "  %s for #%d, to %s\n", pass.Kind, pass.Element, pass.Purpose)
 	}
 	out.WriteString("\nrules applied\n")
-	names, counts := applied(p.Proof)
-	for _, name := range names {
-		if out.WriteString("  " + label.Printable(name)); counts[name] > 1 {
-			fmt.Fprintf(&out, ", %d times", counts[name])
+	for _, fired := range Rules(p) {
+		if out.WriteString("  " + label.Printable(fired.Rule)); fired.Times > 1 {
+			fmt.Fprintf(&out, ", %d times", fired.Times)
 		}
 		out.WriteByte('\n')
 	}
@@ -47,15 +46,22 @@ func counted(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// applied lists a proof's rules in the order of their first use.
-func applied(proof plan.Proof) (names []string, counts map[string]int) {
-	counts = map[string]int{}
-	for _, step := range proof.Steps {
-		if counts[step.Rule]++; counts[step.Rule] == 1 {
-			names = append(names, step.Rule)
+// Fired is a rule that a plan's proof uses, and how often.
+type Fired struct {
+	Rule  string
+	Times int
+}
+
+// Rules lists those that made a plan, in the order of their first use.
+func Rules(p *plan.Plan) (rules []Fired) {
+	for _, step := range p.Proof.Steps {
+		at := slices.IndexFunc(rules, func(f Fired) bool { return f.Rule == step.Rule })
+		if at < 0 {
+			at, rules = len(rules), append(rules, Fired{Rule: step.Rule})
 		}
+		rules[at].Times++
 	}
-	return names, counts
+	return rules
 }
 
 // Steps shows a plan's steps and nodes, with what each input passes through. An element takes the records of the line

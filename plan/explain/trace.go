@@ -89,7 +89,10 @@ func times(p *plan.Plan) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "phase and rule\tfired\tmicroseconds")
-	_, counts := applied(p.Proof)
+	counts := map[string]int{}
+	for _, fired := range Rules(p) {
+		counts[fired.Rule] = fired.Times
+	}
 	for phase := plan.PreBalance; phase <= plan.PostPipelines; phase++ {
 		var rules strings.Builder
 		var total time.Duration
