@@ -79,9 +79,6 @@ func summarise(listing Listing) (summary commit.Listed) {
 		}
 	}
 	summary.Count, summary.Names = len(names), shortHash(names...)
-	if len(names) > 0 {
-		summary.Ends = [2]string{shortHash(names[0]), shortHash(names[len(names)-1])}
-	}
 	return summary
 }
 

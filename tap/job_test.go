@@ -127,6 +127,22 @@ func TestReplacedPartitionsMakeTheirRunStale(t *testing.T) {
 	wantEqual(t, ids(t, "out"), 1, 2, 3)
 }
 
+func TestAppendRefusesAnyFileThatAnotherModeRead(t *testing.T) {
+	for _, mode := range []tap.WriteMode{tap.Replace, tap.ReplacePartitions} {
+		url := quickFolder(t, "in/a.csv", "v\n1", "in/b.csv", "v\n2", "in/c.csv", "v\n3", "d.csv", "v\n4", "e.csv", "v\n5")
+		in := func(mode tap.WriteMode, path string) tap.Job {
+			return listed(t, jobOf(tap.Files(url+"/out/", typed(), tap.Partition("group"), tap.Mode(mode))), path)
+		}
+		write(t, in(mode, "in"), 1, 2)
+		wantRefused(t, in(tap.Append, "in/b.csv"), "from in/b.csv before its mode was append")
+
+		write(t, in(tap.ReplacePartitions, "d.csv"), 4) // It leaves a part of the first run's output.
+		wantRefused(t, in(tap.Append, "in/b.csv"), "from in/b.csv before its mode was append")
+		write(t, in(tap.Append, "e.csv"), 3)
+		wantEqual(t, ids(t, "out"), 2, 3, 4)
+	}
+}
+
 func TestAppendedBatchesAndTheirTraps(t *testing.T) {
 	for _, trap := range []string{"bad.csv", "bad.csv.gz", "bad/"} {
 		url := quickFolder(t, "mon.csv", "v\n1\n", "tue.csv", "v\n2\n")

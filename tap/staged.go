@@ -61,6 +61,9 @@ func (o *stagedOutput) Prepare(ctx context.Context) (err error) {
 	}
 	batch := commit.Batch{Run: o.tx.run, Stamp: o.tx.stamp, Sources: o.sources}
 	batch.Stamp.Logic = o.logic
+	if o.Folder && o.mode != Append && !o.trap {
+		batch.Read = o.tx.namesRead()
+	}
 	if batch.Files, err = o.parts.finish(len(o.keys) == 0); err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func (o *stagedOutput) makeRoom(ctx context.Context, added []commit.File) (kept 
 			return goes
 		})
 		if len(batch.Files) < had {
-			batch.Stamp = commit.Stamp{} // Its run's output is no longer whole.
+			batch.Stamp = commit.Stamp{Params: batch.Stamp.Params} // Its run's output is no longer whole.
 		}
 		if len(batch.Files) > 0 || o.mode == Append && !superseded {
 			kept = append(kept, batch)

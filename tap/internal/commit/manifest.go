@@ -51,6 +51,8 @@ type Batch struct {
 	Size   int64 `json:"size,omitempty"`
 	// Sources lists what each source gave to an append sink.
 	Sources [][]Input `json:"sources,omitempty"`
+	// Read has a hash of each input file's name, for a folder in another mode, in case that becomes append.
+	Read []string `json:"read,omitempty"`
 	// InLedger is true once the ledger has taken Sources over.
 	InLedger bool `json:"inLedger,omitempty"`
 	// Incremental is true for what one run or more have taken from incremental sources.
@@ -62,7 +64,7 @@ type Stamp struct {
 	Logic  string   `json:"logic"`
 	Params string   `json:"params"`
 	Inputs []string `json:"inputs"`
-	// Listed describes each source's files, to say how they have changed, and to know them if the mode becomes append.
+	// Listed describes each source's files, to say how they have changed.
 	Listed []Listed `json:"listed,omitempty"`
 	// Recent has the content's hash for each input that was so new that another write might not change its time.
 	Recent map[string]string `json:"recent,omitempty"`
@@ -73,7 +75,7 @@ type Listed struct {
 	Count int `json:"count"`
 	// Names is a hash of their names.
 	Names string `json:"names"`
-	// Ends has a hash of the first name and one of the last.
+	// Ends has a hash of the first name and one of the last. Only a batch that has no Read may have it.
 	Ends [2]string `json:"ends,omitzero"`
 	// Newest is the latest of their times.
 	Newest time.Time `json:"newest,omitzero"`
