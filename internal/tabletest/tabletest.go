@@ -4,6 +4,7 @@ package tabletest
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -180,4 +181,19 @@ func WantEachOnceOn(t testing.TB, source string, options ...weir.Option) {
 	got := Flow{Source: source, Steps: `{filter: 'note == "the note of row " + string(id)'},` +
 		`{group: {by: [], aggregate: {rows: count(), ids: countDistinct(id), most: max(id)}}}`}.Run(t, options...)
 	WantLines(t, got.Records, fmt.Sprintf(`{"rows":%d,"ids":%[1]d,"most":%d}`, *Rows, *Rows-1))
+}
+
+// WantRivalsWhole writes two records for each of so many keys, and checks that each row is one of its two. The table has
+// the key id, and the ints a, b and c. Rivals are side by side, or far apart, and differ in their nulls or do not.
+func WantRivalsWhole(t testing.TB, sink, source string, keys int, options ...weir.Option) {
+	t.Helper()
+	var near, far strings.Builder
+	for id := range keys {
+		const record = `{"id":%d,"a":%d,"b":%d,"c":%s}` + "\n"
+		fmt.Fprintf(&near, record, id, id, -id-1, "1")
+		fmt.Fprintf([]io.Writer{&near, &far}[id%2], record, id, -id-1, id, []string{"2", "null"}[id/2%2])
+	}
+	Flow{Input: near.String() + far.String(), Sink: sink + ", mode: append"}.Run(t, options...)
+	got := Flow{Source: source, Steps: `{filter: 'a + b == -1 && (a >= 0) == ((c ?? 2) == 1)'}, {group: {by: [], aggregate: {whole: count()}}}`}.Run(t)
+	WantLines(t, got.Records, fmt.Sprintf(`{"whole":%d}`, keys))
 }

@@ -69,9 +69,9 @@ func (u *upserts) send(ctx context.Context, records []record, nodes []int) error
 		batch := session.Batch(gocql.UnloggedBatch).DefaultTimestamp(false)
 		for _, r := range records {
 			if u.hasList {
-				r.values[len(r.values)-1] = u.freshStamp()
+				r.stamp = u.freshStamp()
 			}
-			batch.Query(r.statement, r.values...)
+			batch.Query(r.statement, append(r.values, r.stamp)...)
 		}
 		return batch.ExecContext(ctx)
 	})

@@ -23,6 +23,8 @@ import (
 	"github.com/weir/weir/tuple"
 )
 
+var driverStamps table.Sequence
+
 // exported is what the driver and every task need to know to write.
 type exported struct {
 	Nodes  []node
@@ -68,7 +70,8 @@ func (t *Table) Stage(ctx context.Context, staging tap.Staging) (tap.Output, err
 		c.close()
 		return nil, table.Named(t, err)
 	}
-	return newOutput(c, exported{c.nodes(), s, r, table.NewStamps(time.Microsecond, 100*time.Millisecond)}, staging.Fields)
+	stamps := table.NewStamps(time.Microsecond, 100*time.Millisecond)
+	return newOutput(c, exported{c.nodes(), s, r, stamps}, &driverStamps, staging.Fields)
 }
 
 // Attempt starts a task's writing, which may be repeated.
@@ -78,7 +81,7 @@ func (t *Table) Attempt(_ context.Context, packed []byte, staging tap.Staging, _
 	if err = cmp.Or(unpackErr, err); err != nil {
 		return nil, table.Named(t, err)
 	}
-	return newOutput(c, e, staging.Fields)
+	return newOutput(c, e, nil, staging.Fields)
 }
 
 func (c *cluster) create(ctx context.Context, s schema, fields tuple.Fields, absence error) (schema, error) {
@@ -112,6 +115,8 @@ func (c *cluster) create(ctx context.Context, s schema, fields tuple.Fields, abs
 type upserts struct {
 	*cluster
 	exported
+	// sequence is nil in a task.
+	sequence *table.Sequence
 	// targets start with the primary key.
 	targets []target
 	// hasList is true if a list that is not frozen is written.
@@ -131,8 +136,8 @@ func (t target) newCaster() (*expr.Caster, error) {
 	return expr.NewCaster(t.from, tuple.Declare(t.Name, t.Type.Field()))
 }
 
-func newOutput(c *cluster, e exported, fields tuple.Fields) (*table.Output, error) {
-	u := &upserts{cluster: c, exported: e, slots: make(chan struct{}, cmp.Or(c.table.Concurrency, 32))}
+func newOutput(c *cluster, e exported, sequence *table.Sequence, fields tuple.Fields) (*table.Output, error) {
+	u := &upserts{cluster: c, exported: e, sequence: sequence, slots: make(chan struct{}, cmp.Or(c.table.Concurrency, 32))}
 	if err := u.match(fields); err != nil {
 		c.close()
 		return nil, table.Named(c.table, err)

@@ -1,8 +1,7 @@
 package cassandra_test
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 	"testing"
 
 	. "github.com/weir/weir/internal/tabletest"
@@ -25,13 +24,6 @@ func TestWhatASinkDoesToARow(t *testing.T) {
 		t.Errorf("the value lives for %q seconds", ttl)
 	}
 
-	var rivals strings.Builder
-	for i := range 10 {
-		fmt.Fprintf(&rivals, `{"id":1,"a":%d,"b":%d}`+"\n", i, -i)
-	}
-	write(rivals.String(), "")
-	WantLines(t, Flow{Source: path, Steps: "{set: {sum: a + b}}, {keep: [sum]}"}.Run(t).Records, `{"sum":0}`)
-
 	for input, want := range map[string]string{
 		`{"id":1,"othre":""}`: `did you mean "other"`,
 		`{"a":1}`:             `no field "id"`,
@@ -43,6 +35,16 @@ func TestWhatASinkDoesToARow(t *testing.T) {
 	WantError(t, err, `exists with the primary key ("id")`)
 	_, err = Flow{Input: `{"id":1}`, Sink: pathOf(t, "absent") + ", mode: append"}.Try(t)
 	WantError(t, err, "create: {key")
+}
+
+func TestOneRecordOfAKeyWinsWhole(t *testing.T) {
+	name, path := newTable(t, "id int PRIMARY KEY, a int, b int, c int")
+	WantRivalsWhole(t, path, path, 3000)
+	// A tie is too rare to wait for, but of so many stamps that were spread by content, dozens would be equal.
+	stamps := slices.Sorted(slices.Values(texts(t, "SELECT CAST(WRITETIME(a) AS text) FROM "+name)))
+	if distinct := len(slices.Compact(stamps)); distinct != 3000 {
+		t.Errorf("3000 rows have %d timestamps", distinct)
+	}
 }
 
 func TestCountersAreReadButNotWritten(t *testing.T) {

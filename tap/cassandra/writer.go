@@ -42,8 +42,9 @@ type writer struct {
 // record is ready to be sent.
 type record struct {
 	statement string
-	// values end with the timestamp.
+	// values have room for the stamp.
 	values   []any
+	stamp    int64
 	token    ring.Token
 	replicas []int
 	weight   int
@@ -67,6 +68,7 @@ func (w *writer) Write(b *tuple.Batch, faults *tuple.Faults) error {
 		w.columns = append(w.columns, w.casters[i].Cast(b.Columns[t.field], faults))
 	}
 	var arena tuple.Arena
+	first := len(w.records)
 	cells, values := make([]raw, b.Len*len(w.targets)), make([]any, b.Len*(len(w.targets)+1))
 	for row := range b.Len {
 		if faults.Has(row) {
@@ -78,6 +80,13 @@ func (w *writer) Write(b *tuple.Batch, faults *tuple.Faults) error {
 			continue
 		}
 		w.records, w.weight = append(w.records, r), w.weight+r.weight
+	}
+	if w.sequence != nil {
+		added := w.records[first:]
+		stamp := w.sequence.Take(w.Stamps, int64(len(added)))
+		for i := range added {
+			added[i].stamp = stamp + int64(i)
+		}
 	}
 	return nil
 }
@@ -115,7 +124,7 @@ func (w *writer) encode(r *record, row int, cells []raw, arena *tuple.Arena) err
 			r.weight += cellOverhead * strings.Count(string(cells[i]), ",")
 		}
 	}
-	r.statement, r.values = w.statement(), append(r.values, w.Stamps.Of(hash))
+	r.statement, r.stamp = w.statement(), w.Stamps.Of(hash)
 	return w.place(r, cells)
 }
 

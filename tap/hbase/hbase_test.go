@@ -96,6 +96,15 @@ func TestWhatASinkDoesToARow(t *testing.T) {
 	WantError(t, err, "set znode")
 }
 
+func TestOneRecordOfAKeyWinsWhole(t *testing.T) {
+	check := func(t *testing.T, options ...weir.Option) {
+		table := freshPath(t) + ", key: id, family: f"
+		WantRivalsWhole(t, table+", create: true", table+", fields: {a: int, b: int, c: int}", 20_000, options...)
+	}
+	check(t)
+	OnClusters(t, func(t *testing.T, cluster weir.Option) { check(t, cluster) })
+}
+
 func TestAFilterOnTheKeyReadsOnlyThoseRows(t *testing.T) {
 	var input strings.Builder
 	for _, key := range []string{"a", "b", `b\u0000`, "c", "d", "e"} {

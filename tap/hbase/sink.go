@@ -19,6 +19,8 @@ import (
 	"github.com/weir/weir/tuple"
 )
 
+var driverStamps table.Sequence
+
 // exported is what the driver and every task need to know to write.
 type exported struct {
 	Regions []region
@@ -76,6 +78,7 @@ func (t *Table) Stage(ctx context.Context, staging tap.Staging) (tap.Output, err
 		p.client.Close()
 		return nil, table.Named(t, err)
 	}
+	p.sequence = &driverStamps
 	return p.output(exported{regions, table.NewStamps(time.Millisecond, 500*time.Millisecond)}), nil
 }
 

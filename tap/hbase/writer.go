@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/tsuna/gohbase/pb"
 	"golang.org/x/sync/errgroup"
 
@@ -32,7 +31,9 @@ type puts struct {
 	// positions are those of the layout's columns among the fields.
 	positions []int
 	stamps    table.Stamps
-	slots     chan struct{}
+	// sequence is nil in a task.
+	sequence *table.Sequence
+	slots    chan struct{}
 }
 
 type writer struct {
@@ -45,6 +46,8 @@ type record struct {
 	key string
 	// put has its values, and clear its nulls.
 	put, clear *pb.MutationProto
+	// stamp is that of all its cells.
+	stamp *uint64
 }
 
 func (w *writer) Write(b *tuple.Batch, faults *tuple.Faults) error {
@@ -61,18 +64,20 @@ func (w *writer) Write(b *tuple.Batch, faults *tuple.Faults) error {
 
 func (w *writer) encode(b *tuple.Batch, row int, arena *tuple.Arena) (record, error) {
 	r := record{put: &pb.MutationProto{MutateType: pb.MutationProto_PUT.Enum()}, clear: &pb.MutationProto{MutateType: pb.MutationProto_DELETE.Enum()}}
-	var hash uint64
-	stamp := new(uint64)
+	r.stamp = new(uint64)
+	// Of two puts that tie, the later wins whole, but a delete wins over both. So only records that differ in their nulls
+	// need different stamps, and a bit for each column gives them those until the spread runs out.
+	var nulls uint64
 	for i := range w.layout.columns {
 		c, in := &w.layout.columns[i], b.Columns[w.positions[i]]
-		cell, to := &pb.MutationProto_ColumnValue_QualifierValue{Qualifier: []byte(c.qualifier), Timestamp: stamp}, r.put
-		if hash *= 31; !in.IsNull(row) {
+		cell, to := &pb.MutationProto_ColumnValue_QualifierValue{Qualifier: []byte(c.qualifier), Timestamp: r.stamp}, r.put
+		if nulls = 2 * nulls % uint64(w.stamps.Spread); !in.IsNull(row) {
 			value := arena.Keep(c.encode(arena.Reserve(32), in, row))
-			if cell.Value, hash = tuple.ViewBytes(value), hash+xxhash.Sum64String(value); value == "" {
+			if cell.Value = tuple.ViewBytes(value); value == "" {
 				cell.Value = []byte{} // nil would be no value at all.
 			}
 		} else {
-			cell.DeleteType, to = pb.MutationProto_DELETE_MULTIPLE_VERSIONS.Enum(), r.clear
+			cell.DeleteType, to, nulls = pb.MutationProto_DELETE_MULTIPLE_VERSIONS.Enum(), r.clear, nulls+1
 		}
 		if w.weight += len(cell.Value) + cellOverhead; i == 0 {
 			r.key, r.put.Row, r.clear.Row = tuple.View(cell.Value), cell.Value, cell.Value
@@ -82,7 +87,7 @@ func (w *writer) encode(b *tuple.Batch, row int, arena *tuple.Arena) (record, er
 			})
 		}
 	}
-	*stamp = uint64(w.stamps.Of(hash))
+	*r.stamp = uint64(w.stamps.Of(nulls))
 	switch {
 	case r.key == "" || len(r.key) >= longestKey:
 		return r, fmt.Errorf("field %q is null, empty or too long, and a row key must have 1 to %d bytes", w.table.key(), longestKey-1)
@@ -101,6 +106,9 @@ func (w *writer) Seal() error {
 }
 
 func (w *writer) Flush(ctx context.Context) error {
+	if w.sequence != nil && len(w.records) > 0 {
+		w.restamp()
+	}
 	group, sending := errgroup.WithContext(ctx)
 	for records := range slices.Chunk(w.records, w.limit.Most(requestRows)) {
 		select {
@@ -115,6 +123,18 @@ func (w *writer) Flush(ctx context.Context) error {
 	err := group.Wait()
 	w.records, w.weight = nil, 0
 	return cmp.Or(ctx.Err(), table.Named(w.table, err))
+}
+
+// restamp gives the sealed records one stamp that no others have, as a millisecond for each would be too slow.
+// So only one for each key can be sent, unless they have no deletes.
+func (w *writer) restamp() {
+	if !w.table.SkipNulls {
+		w.records = slices.CompactFunc(w.records, func(a, b record) bool { return a.key == b.key })
+	}
+	stamp := uint64(w.sequence.Take(w.stamps, 1))
+	for _, r := range w.records {
+		*r.stamp = stamp
+	}
 }
 
 // send writes records, which are in order, to one region after another.

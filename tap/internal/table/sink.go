@@ -23,25 +23,6 @@ func CheckMode(mode tap.WriteMode) error {
 	return fmt.Errorf("a table takes only mode: append, which adds rows and overwrites those with the same key, and not %s: %s", mode, reason)
 }
 
-// Stamps gives each record of a run its write timestamp, in the database's unit. Every attempt gives a record the
-// same one, so writing it again changes nothing. Databases settle a tie cell by cell, which would blend two records
-// that share a key, so the stamps are spread by content, over a short time that follows the run's start.
-type Stamps struct {
-	Start, Spread int64
-	Unit          time.Duration
-}
-
-// NewStamps starts now.
-func NewStamps(unit, spread time.Duration) Stamps {
-	return Stamps{Start: time.Now().UnixNano()/int64(unit) + 1, Spread: int64(spread / unit), Unit: unit}
-}
-
-// Of returns the stamp of the record that has that hash.
-func (s Stamps) Of(hash uint64) int64 { return s.Start + int64(hash%uint64(s.Spread)) }
-
-// End is after every stamp.
-func (s Stamps) End() int64 { return s.Start + s.Spread }
-
 // Output is a sink's, in a driver or in a task. Records are in the table as soon as they are flushed.
 type Output struct {
 	Stamps Stamps
@@ -59,7 +40,7 @@ func (o *Output) NewWriter() (tap.Writer, error) { return o.Writer() }
 // Prepare waits until all stamps are past, so that whatever is written after the run wins over it.
 func (o *Output) Prepare(ctx context.Context) error {
 	select {
-	case <-time.After(min(time.Until(time.Unix(0, o.Stamps.End()*int64(o.Stamps.Unit))), time.Duration(o.Stamps.Spread+1)*o.Stamps.Unit)):
+	case <-time.After(o.Stamps.until(o.Stamps.Start+o.Stamps.Spread, o.Stamps.Spread)):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
@@ -78,7 +59,7 @@ func (o *Output) Abort(context.Context) error {
 // Export calls Exported.
 func (o *Output) Export(context.Context, store.Location) ([]byte, error) { return o.Exported(), nil }
 
-// Adopt has nothing to choose among, as all attempts write the same.
+// Adopt has nothing to choose among, as what attempts write is in the table at once.
 func (o *Output) Adopt(context.Context, [][]byte) error { return nil }
 
 // Finish gives an empty receipt.

@@ -58,6 +58,19 @@ func TestLimit(t *testing.T) {
 	})
 }
 
+func TestASequenceGivesEachStampOnceAndNoneAheadOfTheClock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stamps := NewStamps(time.Millisecond, time.Second)
+		sequence, want := new(Sequence), stamps.Start
+		for _, count := range []int64{1, 5000, 1} {
+			if first := sequence.Take(stamps, count); first != want || first+count > time.Now().UnixMilli() {
+				t.Errorf("got %d stamps from %d at %d, want them from %d", count, first, time.Now().UnixMilli(), want)
+			}
+			want += count
+		}
+	})
+}
+
 func TestHostNamesKeepTheAddresses(t *testing.T) {
 	got := HostNames(t.Context(), []string{"127.0.0.2", "127.0.0.1"})
 	if !slices.Equal(got[0], []string{"127.0.0.2"}) || len(got[1]) != 2 || got[1][0] != "127.0.0.1" {
