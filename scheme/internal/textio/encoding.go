@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -22,12 +23,40 @@ func findEncoding(name string) (encoding.Encoding, error) {
 	}
 	found, err := ianaindex.IANA.Encoding(name)
 	switch {
-	case err != nil || found == nil:
-		return nil, fmt.Errorf("unknown encoding %q: give an IANA name, such as windows-1252, iso-8859-1, utf-16le or shift_jis", name)
+	case err != nil:
+		return nil, unknownEncoding(name)
+	case found == nil:
+		return nil, fmt.Errorf("the encoding %q cannot be read: convert the files to UTF-8 first", name)
 	case found == unicode.UTF8:
 		return nil, nil
 	}
 	return found, nil
+}
+
+// nicknames lead from what other programs call an encoding, in small letters and without punctuation, to its IANA name.
+var nicknames = []struct{ pattern, name string }{
+	{`(?:cp|ms|win|windows)?(125[0-8]|874)`, "windows-$1"},
+	{`(?:cp|ibm|dos|oem)(437|85[025]|866)`, "ibm$1"},
+	{`ansi`, "windows-1252"},
+	{`(?:iso)?8859([2-9]|1[03-6]?)`, "iso-8859-$1"},
+	{`(?:iso)?latin([12])`, "iso-8859-$1"},
+	{`(?:iso)?latin9`, "iso-8859-15"},
+	{`utf(8|16|16le|16be)(?:sig|bom|mb4)?`, "utf-$1"},
+	{`unicode|ucs2`, "utf-16le"},
+	{`(?:us)?ascii`, "us-ascii"},
+	{`mac(?:os)?roman`, "macintosh"},
+	{`sjis|shiftjis|(?:cp|ms)932`, "shift_jis"},
+	{`(euc|koi8)(jp|kr|r|u)`, "$1-$2"},
+}
+
+func unknownEncoding(name string) error {
+	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
+	for _, nickname := range nicknames {
+		if pattern := regexp.MustCompile(`^(?:` + nickname.pattern + `)$`); pattern.MatchString(bare) {
+			return fmt.Errorf("unknown encoding %q: write its IANA name, %s", name, pattern.ReplaceAllString(bare, nickname.name))
+		}
+	}
+	return fmt.Errorf("unknown encoding %q: give an IANA name, such as windows-1252, iso-8859-1, utf-16le or shift_jis", name)
 }
 
 // hasUTF16Mark reports whether a file must be decoded although no encoding is set.
