@@ -24,11 +24,16 @@ type stage func(in *tuple.Column, faults *tuple.Faults) *tuple.Column
 
 // NewCaster returns the conversion from a type to a declaration, whose name is for messages.
 func NewCaster(from tuple.Type, to tuple.Declaration) (*Caster, error) {
+	return newCaster(from, to, text.InDeclaration)
+}
+
+func newCaster(from tuple.Type, to tuple.Declaration, site text.Site) (*Caster, error) {
 	// The parser also checks the declaration.
 	parser, err := text.NewParser(to, text.Marks{})
 	if err != nil {
 		return nil, err
 	}
+	parser.Site = site
 	c := &Caster{field: to.Name}
 	if to.Path != "" {
 		err, from = c.followPath(from, to.Path), tuple.JSON
@@ -77,7 +82,8 @@ func (c *Caster) convert(from tuple.Type, to tuple.Declaration, parser *text.Par
 		c.write(tuple.String, text.Append)
 		c.read(t, parser)
 	case from.IsNumber() && isInstant(t):
-		return fmt.Errorf(`cannot convert %s to %s: use fromUnix(n) for seconds since 1970, or cast an int with a format such as "%%Y%%m%%d"`, from, t)
+		return fmt.Errorf(`cannot convert %s to %s: use fromUnix(n) for seconds since 1970 and fromUnix(n / 1000) for milliseconds, `+
+			`or cast an int with a format such as "%%Y%%m%%d"`, from, t)
 	case isInstant(from) && t.IsNumber():
 		return fmt.Errorf("cannot convert %s to %s: use unix(t) for seconds since 1970", from, t)
 	default:

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -98,6 +99,44 @@ func TestCastsThatMakeNoSenseAreRefused(t *testing.T) {
 	} {
 		if _, err := NewCaster(c.from, c.to); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s to %s: got %v, want %q", c.from, c.to, err, c.want)
+		}
+	}
+}
+
+// TestRemediesWork follows the first expression that each error offers.
+func TestRemediesWork(t *testing.T) {
+	offered := regexp.MustCompile(`(write|as in|convert) (\w+\(.*\)|s == .*)$`)
+	for _, c := range []struct{ function, text, want string }{
+		{"date", "01.03.2026", "date 2026-03-01"},
+		{"date", "2026/3/1", "date 2026-03-01"},
+		{"date", "46082", "date 2026-03-01"},
+		{"date", "2026-03-01 09:30", "date 2026-03-01"},
+		{"time", "1/3/26 9:30 pm", "time 2026-03-01T21:30:00Z"},
+		{"time", "1772357400.25", "time 2026-03-01T09:30:00.25Z"},
+		{"time", "1772357400123", "time 2026-03-01T09:30:00.123Z"},
+		{"time", "1772357400123457", "time 2026-03-01T09:30:00.123457Z"},
+		{"float", "1.234,5", "float 1234.5"},
+		{"float", "−5.25", "float -5.25"},
+		{"float", "(5.25)", "float -5.25"},
+		{"float", "5.25-", "float -5.25"},
+		{"float", "-$5.25", "float -5.25"},
+		{"int", "12\u00a0€", "int 12"},
+		{"int", "#DIV/0!", "int " + null},
+	} {
+		b := &tuple.Batch{Len: 1, Columns: []*tuple.Column{stringValue(c.text)}}
+		fields := tuple.Fields{{Name: "s", Type: tuple.String}}
+		message, _, _ := strings.Cut(outcomeOf(t, From(c.function+"(s)"), fields, b), " (day first)")
+		match := offered.FindStringSubmatch(message)
+		if match == nil {
+			t.Errorf("%s offers nothing", message)
+			continue
+		}
+		remedy := match[2]
+		if match[1] == "convert" {
+			remedy = c.function + "(" + remedy + ")"
+		}
+		if got := outcomeOf(t, From(remedy), fields, b); got != c.want {
+			t.Errorf("%s of %q gives %s, want %s", remedy, c.text, got, c.want)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func conversion(t tuple.Type) function {
 
 // cast is the node that converts x as the cast step would.
 func cast(x *node, to tuple.Declaration) (*node, error) {
-	probe, err := NewCaster(x.typ, to)
+	probe, err := newCaster(x.typ, to, text.InExpression)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func cast(x *node, to tuple.Declaration) (*node, error) {
 	}
 	n := derive(to.Type, []*node{x}, func(n *node) evaluation {
 		input := x.start()
-		caster, _ := NewCaster(x.typ, to) // the probe has shown that it works
+		caster, _ := newCaster(x.typ, to, text.InExpression) // the probe has shown that it works
 		var own tuple.Faults
 		var needed tuple.Column
 		var nulls []bool

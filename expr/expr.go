@@ -32,6 +32,8 @@ type Expr struct {
 	args  []*Expr
 	value *tuple.Column
 	err   error
+	// written is the whole text that e is a part of, if it was parsed.
+	written string
 }
 
 // Source is an expression, parsed or not.
@@ -45,7 +47,7 @@ func From[S Source](s S) *Expr {
 	source, _ := any(s).(string)
 	e, err := Parse(source, nil)
 	if err != nil {
-		return &Expr{name: source, err: err}
+		return &Expr{name: source, err: err, written: source}
 	}
 	return e
 }

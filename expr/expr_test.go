@@ -96,6 +96,46 @@ func TestMistakesSayWhatToWrite(t *testing.T) {
 	}
 }
 
+func TestAwkwardNames(t *testing.T) {
+	for name, sources := range map[string][]string{
+		"Kunden-Nr.":    {"sum(Kunden-Nr.)", "Kunden-Nr. > 3", "Kunden-Nr.", `s == "é" && (Kunden-Nr. == 7)`},
+		"unit price":    {"unit price > 3", "n * unit price", "round(unit price, 2)", "n - unit price", "ok and -unit price < 0"},
+		"date of birth": {"year(date of birth)"},
+		"Rabatt %":      {"Rabatt % > 3", "abs(Rabatt %)", "round(Rabatt %, 2)", "Rabatt % == 3"},
+		"Preis €":       {"Preis € > 3"},
+		"Order #":       {"Order # == 3"},
+		"1st_name":      {"lower(1st_name)"},
+		"price in EUR":  {"abs(price in EUR)"},
+		"net (EUR) old": {"abs(net (EUR) old)"},
+		"Kunden-Nr":     {"Kunden-Nr", "abs(Kunden-Nr) > 3"},
+		"Betrag (EUR)":  {"Betrag (EUR) > 3"},
+		"s.id":          {"s.id == 3"},
+		"km/h":          {"km/h > 3"},
+	} {
+		want := Field(name).String()
+		for _, source := range sources {
+			// Flow files report syntax before they know the fields.
+			e, err := Parse(source, nil)
+			if err != nil && !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: parsing gives %v, want %s", source, err, want)
+			}
+			if err != nil {
+				e = From(source)
+			}
+			_, err = e.Bind(append(tuple.Fields{{Name: name, Type: tuple.Int}}, everyType...), tuple.Type{})
+			if err == nil || !strings.HasSuffix(err.Error(), "write "+want+" for that field") {
+				t.Errorf("%s: binding gives %v, want %s", source, err, want)
+			}
+		}
+	}
+	fields := append(tuple.Fields{{Name: "n-x", Type: tuple.Int}, {Name: "2026", Type: tuple.Int}, {Name: "k-n", Type: tuple.Int}}, everyType...)
+	for _, source := range []string{"n-x > pirce", "2026 > pirce", `$env["unit price"] > pirce`, "pirce > ok-n"} {
+		if _, err := From(source).Bind(fields, tuple.Type{}); err == nil || !strings.Contains(err.Error(), `did you mean "price"?`) {
+			t.Errorf("%s: got %v, want the misspelt name", source, err)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	nested := func(before, inner, after string, depth int) string {
 		return strings.Repeat(before, depth) + inner + strings.Repeat(after, depth)

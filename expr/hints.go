@@ -15,16 +15,18 @@ import (
 	"github.com/weir/weir/tuple"
 )
 
-// syntaxHints match the parser's message and the rest of the source, as "message @ rest". The first that does applies.
-var syntaxHints = []struct {
+// syntaxHint matches the parser's message and the rest of the source, as "message @ rest".
+type syntaxHint struct {
 	pattern *regexp.Regexp
 	hint    string
-}{
+}
+
+// sureHints are tried in order. Then comes a guess at an awkward name, and then likelyHints.
+var sureHints = []syntaxHint{
 	{regexp.MustCompile(`^invalid char escape|^unable to unescape`), "double each backslash, or put the string in `backquotes`"},
 	{regexp.MustCompile(`^invalid integer literal.*range`), "an int has 64 bits, so write a larger number with .0 at its end"},
 	{regexp.MustCompile(`^literal not terminated`), "close the string with the quote that opens it"},
 	{regexp.MustCompile(`^unrecognized character: U\+201[89CD]`), `use straight quotes, as in "text"`},
-	{regexp.MustCompile(`^unexpected token EOF|^unexpected end`), "something is missing at the end; if YAML cut it at a comma or #, quote the whole value"},
 	{regexp.MustCompile(`^unexpected.* @ =`), "compare with == or !="},
 	{regexp.MustCompile(`^unexpected.* @ >`), `"not equal" is !=`},
 	{regexp.MustCompile(`^unexpected.* @ (&|(?i:and|or)\b)`), "combine conditions with && and ||"},
@@ -33,15 +35,19 @@ var syntaxHints = []struct {
 	{regexp.MustCompile(`^unexpected.* @ (?i:between)\b`), "write x >= 1 && x <= 5"},
 	{regexp.MustCompile(`^unexpected.* @ (?i:when|then|if|else)\b`), "choose with c ? a : b"},
 	{regexp.MustCompile(`^unexpected.* @ \*\s*\)`), "count records with count()"},
-	{regexp.MustCompile(`^unexpected.* @ [#.]`), "predicates are not supported: explode the array, then use filter or group"},
 	{regexp.MustCompile(`^unexpected.* @ ,`), `choose with c ? a : b, and write a list in brackets, as in x in [1, 2]`},
+}
+
+var likelyHints = []syntaxHint{
+	{regexp.MustCompile(`^unexpected token EOF|^unexpected end`), "something is missing at the end; if YAML cut it at a comma or #, quote the whole value"},
+	{regexp.MustCompile(`^unexpected.* @ [#.]`), "predicates are not supported: explode the array, then use filter or group"},
 	{regexp.MustCompile(`^unexpected.* @ \pL`), `a string needs quotes, and a field with blanks or a reserved word for its name is written $env["unit price"]`},
 }
 
 func syntaxError(source string, err error) error {
-	var located *file.Error
+	located, ok := errors.AsType[*file.Error](err)
 	switch {
-	case !errors.As(err, &located):
+	case !ok:
 		return err
 	case strings.Contains(located.Message, "maximum allowed nodes"):
 		return errTooLarge
@@ -51,16 +57,47 @@ func syntaxError(source string, err error) error {
 	runes := []rune(source)
 	at := min(max(located.From, 0), len(runes))
 	problem := fmt.Sprintf("cannot read %s at character %d: %s", tuple.Excerpt(source), at+1, strings.TrimSuffix(located.Message, "."))
-	if strings.HasSuffix(string(runes[:at]), "$") && strings.HasPrefix(string(runes[at:]), "{") {
-		return fmt.Errorf("%s: write params.name in place of ${name}", problem)
-	}
-	subject := located.Message + " @ " + string(runes[at:])
-	for _, h := range syntaxHints {
-		if h.pattern.MatchString(subject) {
-			return fmt.Errorf("%s: %s", problem, h.hint)
-		}
+	if hint := adviseOnSyntax(located.Message, string(runes[:at]), string(runes[at:])); hint != "" {
+		problem += ": " + hint
 	}
 	return errors.New(problem)
+}
+
+// adviseOnSyntax is given the source before the place where the parser stopped, and from there on.
+func adviseOnSyntax(message, before, rest string) string {
+	if strings.HasSuffix(before, "$") && strings.HasPrefix(rest, "{") {
+		return "write params.name in place of ${name}"
+	}
+	first := func(hints []syntaxHint) string {
+		for _, h := range hints {
+			if h.pattern.MatchString(message + " @ " + rest) {
+				return h.hint
+			}
+		}
+		return ""
+	}
+	// After a name such as "discount %", what follows is not at fault.
+	if hint := first(sureHints); hint != "" && !strings.HasSuffix(strings.TrimSpace(before), "%") {
+		return hint
+	}
+	at := len(before)
+	if message == "expected name" { // The parser has gone past what follows the dot.
+		at = strings.LastIndexByte(before+rest[:min(len(rest), 1)], '.')
+	}
+	if name, found := nameAround(before+rest, max(at, 0)); found {
+		return ifField(name) + "; if it is text, put it in quotes"
+	}
+	return first(likelyHints)
+}
+
+func inWithoutList(n *ast.BinaryNode) error {
+	err := errors.New(`in takes a list in brackets, as in x in ["a", "b"]: for a range write x >= 1 && x <= 5, and for part of a string s contains "a"`)
+	left, _ := n.Left.(*ast.IdentifierNode)
+	right, _ := n.Right.(*ast.IdentifierNode)
+	if left == nil || right == nil {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, ifField(left.Value+" in "+right.Value))
 }
 
 // unsupported explains a part of expr-lang's syntax that has no meaning here.

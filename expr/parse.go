@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,7 +45,7 @@ func Parse(source string, params Params) (*Expr, error) {
 	if err != nil {
 		return nil, syntaxError(source, err)
 	}
-	c := converter{source: []rune(source), params: params}
+	c := converter{written: source, source: []rune(source), params: params}
 	if c.commentsOutDivisor(config) {
 		return nil, errors.New("// starts a comment: for whole division write div(a, b), and for a short comment /* words */")
 	}
@@ -53,7 +54,7 @@ func Parse(source string, params Params) (*Expr, error) {
 
 // commentsOutDivisor finds a // b, which people write for whole division, and which would silently mean a.
 func (c *converter) commentsOutDivisor(config *conf.Config) bool {
-	tokens, _ := lexer.Lex(file.NewSource(string(c.source))) // the parser has accepted them
+	tokens, _ := lexer.Lex(file.NewSource(c.written)) // the parser has accepted them
 	for i, token := range tokens {
 		end := len(c.source)
 		if i+1 < len(tokens) && !tokens[i+1].Is(lexer.EOF) {
@@ -79,16 +80,12 @@ var builtins = func() conf.FunctionsTable {
 
 var synonyms = map[string]string{"and": "&&", "or": "||", "not": "!"}
 
-func canonicalSign(sign string) string {
-	if usual, ok := synonyms[sign]; ok {
-		return usual
-	}
-	return sign
-}
+func canonicalSign(sign string) string { return cmp.Or(synonyms[sign], sign) }
 
 // converter turns the parser's tree into ours.
 type converter struct {
-	source       []rune
+	written      string
+	source       []rune // the parser counts characters
 	params       Params
 	parts, depth int
 }
@@ -144,7 +141,7 @@ func (c *converter) convert(n ast.Node) (*Expr, error) {
 }
 
 func (c *converter) compose(f form, name string, parts ...ast.Node) (*Expr, error) {
-	e := &Expr{form: f, name: name, args: make([]*Expr, len(parts))}
+	e := &Expr{form: f, name: name, args: make([]*Expr, len(parts)), written: c.written}
 	for i, part := range parts {
 		var err error
 		if e.args[i], err = c.convert(part); err != nil {
@@ -210,7 +207,7 @@ func (c *converter) binary(n *ast.BinaryNode) (*Expr, error) {
 	case "in":
 		list, ok := n.Right.(*ast.ArrayNode)
 		if !ok {
-			return nil, errors.New(`in takes a list in brackets, as in x in ["a", "b"]: for a range write x >= 1 && x <= 5, and for part of a string s contains "a"`)
+			return nil, inWithoutList(n)
 		}
 		return c.compose(formOperator, "in", append([]ast.Node{n.Left}, list.Nodes...)...)
 	}

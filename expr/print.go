@@ -3,11 +3,8 @@ package expr
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/expr-lang/expr/parser/utils"
 
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
@@ -29,15 +26,6 @@ func (e *Expr) brief() string {
 		return string(runes[:most]) + "..."
 	}
 	return string(runes)
-}
-
-var reservedWords = []string{
-	"$env", "params", "nil", "true", "false", "not", "and", "or", "in", "matches", "contains", "startsWith", "endsWith",
-	"let", "if", "else",
-}
-
-func isPlainName(name string) bool {
-	return utils.IsValidIdentifier(name) && !slices.Contains(reservedWords, name)
 }
 
 type printer struct{ strings.Builder }

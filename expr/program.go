@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,11 +18,11 @@ type Program struct {
 // the zero Type means string.
 func (e *Expr) Bind(in tuple.Fields, want tuple.Type) (*Program, error) {
 	if e.err != nil {
-		return nil, e.err
+		return nil, cmp.Or(misreadField(e.written, in), e.err)
 	}
 	root, err := bind(e, in)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(misreadField(e.written, in), err)
 	}
 	if root.invalid != nil {
 		return nil, root.invalid

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
@@ -109,15 +110,15 @@ func bindUnix(args []*node) (*node, error) {
 	}, asTime(args[0])), nil
 }
 
-var errUnixRange = errors.New("out of range: the result is not in the years 1 to 9999 (divide milliseconds by 1000 first)")
-
 func bindFromUnix(args []*node) (*node, error) {
+	divided := operator("/", args[0].source, literal(intValue(1000)))
+	outOfRange := fmt.Errorf("%w (it takes seconds, so for milliseconds write fromUnix(%s))", errTimeRange, divided.brief())
 	return byRow(tuple.Time, func(f *frame, row int) error {
 		seconds, finite := valueAt(f.args[0], row)
 		digits, exact := seconds.round(6, halfAway).at(6)
 		micros, fits := digits.Int64()
 		if f.out.Ints[row] = micros; !finite || !exact || !fits || micros < text.MinTime || micros > text.MaxTime {
-			return errUnixRange
+			return outOfRange
 		}
 		return nil
 	}, args...).failingIf(true), nil
@@ -172,7 +173,13 @@ func readTimes(args []*node) (*node, error) {
 		return nil, err
 	}
 	n, err := withSetting(tuple.Time, args, 1, func(format string) (*compiled[*text.Parser], error) {
-		newParser := func(zone string) (*text.Parser, error) { return text.NewParser(declare(format, zone), text.Marks{}) }
+		newParser := func(zone string) (*text.Parser, error) {
+			parser, err := text.NewParser(declare(format, zone), text.Marks{})
+			if err == nil {
+				parser.Site = text.InExpression
+			}
+			return parser, err
+		}
 		_, err := newParser("")
 		return setting[*text.Parser]{position: 2, compile: newParser, varies: zone.varies}.start(), err
 	}, func(f *frame, row int, parsers *compiled[*text.Parser]) error {

@@ -23,8 +23,13 @@ func TestPartsOfTimes(t *testing.T) {
 		ex("unix(a)", "int 1772323200", "date 2026-03-01"),
 		ex("fromUnix(a)", "time 1969-12-31T23:59:59Z", "int -1"),
 		ex("fromUnix(a / 1000)", "time 2026-03-01T00:00:00.123Z", "int 1772323200123"),
-		ex("fromUnix(a)", "bad: divide milliseconds", "int 1772323200123"),
+		ex("fromUnix(a)", "bad: for milliseconds write fromUnix(a / 1000)", "int 1772323200123"),
 		ex("fromUnix(a)", "bad: out of range", "float NaN"),
+		ex("date(a)", `bad: date(parseTime(s, "%d.%m.%Y")) (day first)`, "string 01.03.2026"),
+		ex(`date(parseTime(a, "%d.%m.%Y"))`, "date 2026-03-01", "string 01.03.2026"),
+		ex("time(a)", `bad: as in parseTime(s, "%d/%m/%Y %H:%M")`, "string 01/03/2026 09:30"),
+		ex("time(a, b)", "bad: parseTime(s, ", "string 1 March 2026", "string Europe/Berlin"),
+		ex("time(a)", "bad: write fromUnix(int(s) / 1000)", "string 1772323200123"),
 	)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/scheme/internal/bytescan"
 	"github.com/weir/weir/scheme/internal/textio"
 	"github.com/weir/weir/tuple"
+	"github.com/weir/weir/tuple/text"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 func (l *layout) NewScan(request scheme.Request) (scheme.Scan, error) {
 	fields := l.Fields()
 	readers := sync.Pool{New: func() any {
-		r := &reader{layout: l, converter: textio.NewConverter(l.declared, l.marks())}
+		r := &reader{layout: l, converter: textio.NewConverter(l.declared, l.marks(), text.InCSV)}
 		r.emitter = textio.NewEmitter(fields, request, r)
 		return r
 	}}

@@ -90,7 +90,7 @@ type reader struct {
 
 func (l *layout) newReader(request scheme.Request) *reader {
 	r := &reader{lineReader: lineReader{scanner: newScanner(), settings: l.settings}, fieldSlots: make([]int, len(l.declared))}
-	r.emitter, r.converter = textio.NewEmitter(l.Fields(), request, r), textio.NewConverter(l.declared, text.Marks{})
+	r.emitter, r.converter = textio.NewEmitter(l.Fields(), request, r), textio.NewConverter(l.declared, text.Marks{}, text.InDeclaration)
 	for field, column := range r.emitter.Batch.Columns {
 		if column != nil {
 			r.fieldSlots[field] = r.want(pathOf(l.declared[field]))

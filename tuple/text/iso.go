@@ -1,11 +1,6 @@
 package text
 
-import (
-	"regexp"
-	"strings"
-
-	"github.com/weir/weir/tuple"
-)
+import "strings"
 
 // cursor reads text from the left. Once it has failed, what it returns means nothing.
 type cursor struct {
@@ -86,7 +81,7 @@ const (
 )
 
 // readISO reads a calendar date of ISO 8601, and any time after it, with or without separators.
-func readISO(s string, t tuple.Type) (m moment, why problem) {
+func readISO(s string) (m moment, why problem) {
 	c := cursor{rest: s}
 	year, dashed := c.number(4, 4), c.skip('-')
 	month := c.number(2, 2)
@@ -109,7 +104,7 @@ func readISO(s string, t tuple.Type) (m moment, why problem) {
 	days, exists := checkedDays(year, month, day)
 	switch {
 	case c.failed || c.rest != "" || !exists && !dashed:
-		return m, notISO(s, t)
+		return m, notISO
 	case !exists:
 		return m, noSuchDate
 	case clock[0] > 23 || clock[1] > 59 || clock[2] > 59:
@@ -118,20 +113,4 @@ func readISO(s string, t tuple.Type) (m moment, why problem) {
 	m.days = days
 	m.clock += int64(clock[0]*3600+clock[1]*60+clock[2]) * microsPerSecond
 	return m, ""
-}
-
-var yearLast = regexp.MustCompile(`^\d\d?([-./])\d\d?[-./]\d{4}\b`)
-
-func notISO(s string, t tuple.Type) problem {
-	sample, clock := "2026-03-01", ""
-	if t == tuple.Time {
-		sample, clock = "2026-03-01T09:30:00Z", " %H:%M:%S"
-	}
-	example := `"%d %b %Y` + clock + `"`
-	if match := yearLast.FindStringSubmatch(s); match != nil {
-		example = strings.ReplaceAll(`"%d/%m/%Y`+clock+`" (day first) or "%m/%d/%Y`+clock+`" (month first)`, "/", match[1])
-	} else if t == tuple.Time && countDigits(s) == len(s) && len(s) <= 10 {
-		example = `"%s" for seconds since 1970`
-	}
-	return problem("is not " + withArticle(t) + " in ISO 8601 (" + sample + "): declare its format, such as " + example)
 }

@@ -173,9 +173,9 @@ func (l *Layout) addDirective(flags string, letter byte) bool {
 	return true
 }
 
-// CheckReadable reports a format that can write times, but leaves too much open to read them.
+// checkReadable reports a format that can write times, but leaves too much open to read them.
 // A format may leave out the smaller units, which then take their first value, or the whole date, which is then 1970-01-01.
-func (l *Layout) CheckReadable() error {
+func (l *Layout) checkReadable() error {
 	has := l.has
 	week := has.holds(partSundayWeek, partMondayWeek)
 	rule := func(broken bool, why string) string {

@@ -7,16 +7,6 @@ import (
 	"unicode/utf8"
 )
 
-// Parse reads an instant. The zone places one that is written without an offset. Blanks around it are ignored.
-// Call [Layout.CheckReadable] first.
-func (l *Layout) Parse(s string, zone *Zone) (instant int64, err error) {
-	m, why := l.read(trim(s), zone)
-	if why == "" {
-		instant, why = m.instant(zone)
-	}
-	return instant, why.about("", s)
-}
-
 // reading holds the parts that were found in some text.
 type reading struct {
 	values     [partCount]int64
@@ -165,7 +155,7 @@ func (l *Layout) resolve(r *reading, zone *Zone) (m moment, why problem) {
 	m.offset, m.hasOffset = v[partOffset]*microsPerSecond, l.has.holds(partOffset)
 	if l.has.holds(partUnix) {
 		if v[partUnix] < MinTime/microsPerSecond || v[partUnix] > MaxTime/microsPerSecond {
-			return m, outOfYears + ": %s counts seconds"
+			return m, beyondUnix
 		}
 		if r.before1970 && v[partFraction] != 0 {
 			return m, "is ambiguous, since programs differ on which way the fraction of negative seconds counts"
@@ -193,7 +183,7 @@ func (l *Layout) resolve(r *reading, zone *Zone) (m moment, why problem) {
 		return m, outOfYears
 	}
 	if l.has.holds(partZoneName) && !m.hasOffset && !m.placeByName(r.zoneName, zone) {
-		return m, problem("names a zone that is not in force then in " + zone.String() + ": declare the field's zone")
+		return m, foreignZone
 	}
 	if l.has&^plainParts != 0 && !l.agrees(v, &m) {
 		return m, problem(fmt.Sprintf("has parts that contradict each other, in the format %q", l.source))

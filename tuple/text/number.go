@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -15,22 +16,37 @@ const (
 	thousandsMarks = ",.'\u2019_" + spaces
 )
 
-// ParseInt reads an int with the default marks. Blanks around it are ignored.
-func ParseInt(s string) (int64, error) {
-	value, why := Marks{}.readInt(trim(s))
-	return value, why.about("", s)
+// Marks are the characters that punctuate numbers.
+type Marks struct {
+	// Decimal is '.' or ','. Zero means '.'.
+	Decimal rune
+	// Thousands may stand between groups of three digits. Zero means none. A space stands for a no-break space too.
+	Thousands rune
 }
 
-// ParseFloat reads a float with the default marks. Blanks around it are ignored.
-func ParseFloat(s string) (float64, error) {
-	value, why := Marks{}.readFloat(trim(s))
-	return value, why.about("", s)
+func (m Marks) point() byte { return byte(cmp.Or(m.Decimal, '.')) }
+
+// Validate reports marks that would make numbers ambiguous.
+func (m Marks) Validate() error {
+	switch {
+	case m.Decimal != 0 && m.Decimal != '.' && m.Decimal != ',':
+		return fmt.Errorf(`the decimal mark is %q: choose "." or ","`, string(m.Decimal))
+	case m.Thousands != 0 && !strings.ContainsRune(thousandsMarks, m.Thousands):
+		return fmt.Errorf(`the thousands mark is %q: choose ",", ".", "'", "_" or a space`, string(m.Thousands))
+	case m.Thousands == rune(m.point()):
+		return fmt.Errorf("%q cannot be both the thousands mark and the decimal mark: set decimal to the other one", string(m.Thousands))
+	}
+	return nil
 }
 
 // ParseDecimal reads a decimal of type t with the default marks. Blanks around it are ignored.
 func ParseDecimal(s string, t tuple.Type) (tuple.Int128, error) {
 	value, why := Marks{}.readDecimal(trim(s), t)
-	return value, why.about("", s)
+	if why != "" {
+		p := Parser{typ: t}
+		return value, tuple.BadValue("", s, p.explain(trim(s), why))
+	}
+	return value, nil
 }
 
 // numeral is a number cut into its parts.
@@ -104,35 +120,6 @@ func (m Marks) wholeLength(s string) (end int, grouped bool) {
 	return end, last == 0 || last == 3 && first >= 1 && s[0] != '0' && (first <= 2 || first == 3 && inner != 2)
 }
 
-// notANumber words the problem with s, naming the marks under which it would be a number.
-func (m Marks) notANumber(s string, t tuple.Type) problem {
-	var advice []string
-	for _, point := range []rune{rune(m.point()), '.' + ',' - rune(m.point())} {
-		for _, thousands := range "\x00" + thousandsMarks {
-			other := Marks{Decimal: point, Thousands: thousands}
-			if _, ok := other.split(s); !ok || other.Validate() != nil {
-				continue
-			}
-			var options []string
-			if other.point() != m.point() {
-				options = append(options, fmt.Sprintf("decimal: %q", string(point)))
-			}
-			if thousands != 0 && thousands != m.Thousands {
-				options = append(options, fmt.Sprintf("thousands: %q", string(thousands)))
-			}
-			advice = append(advice, strings.Join(options, " and "))
-			break
-		}
-	}
-	why := "is not " + withArticle(t)
-	if len(advice) > 0 {
-		why += ": if that is how its numbers are written, give the source " + strings.Join(advice, ", or ")
-	} else if m.Thousands != 0 && strings.ContainsRune(s, m.Thousands) {
-		why += fmt.Sprintf(": the thousands mark %q belongs between groups of three digits", string(m.Thousands))
-	}
-	return problem(why)
-}
-
 func (m Marks) readFloat(s string) (float64, problem) {
 	if digits, places := plainNumber(s, m.point()); places != notPlain {
 		if v, ok := plainFloat(digits, places); ok {
@@ -146,7 +133,7 @@ func (m Marks) readFloat(s string) (float64, problem) {
 		case word == "nan":
 			return math.NaN(), ""
 		case word != "inf" && word != "infinity":
-			return 0, m.notANumber(s, tuple.Float)
+			return 0, notANumber
 		case negative:
 			return math.Inf(-1), ""
 		}
@@ -190,7 +177,7 @@ func (m Marks) readInt(s string) (int64, problem) {
 	wide, why := m.readExact(s, tuple.Int)
 	v, fits := wide.Int64()
 	if !fits {
-		return 0, tooLarge(tuple.Int)
+		return 0, beyondInt
 	}
 	return v, why
 }
@@ -207,13 +194,12 @@ func (m Marks) readDecimal(s string, t tuple.Type) (tuple.Int128, problem) {
 func (m Marks) readExact(s string, t tuple.Type) (v tuple.Int128, why problem) {
 	n, ok := m.split(s)
 	if !ok {
-		return v, m.notANumber(s, t)
+		return v, notANumber
 	}
 	// In much of the world, 1.000 is a thousand.
 	if m == (Marks{}) && t.Scale == 0 && len(n.fraction) == 3 && n.exponent == "" {
 		if _, grouped := (Marks{Decimal: ',', Thousands: '.'}).split(s); grouped {
-			return v, problem("is not " + withArticle(t) +
-				`: if the point marks thousands, give the source thousands: "." and decimal: ","; if not, declare the field as float or as a decimal with places`)
+			return v, unclearPoint
 		}
 	}
 	digits := tuple.View(append(appendOnlyDigits(make([]byte, 0, 64), n.whole), n.fraction...))
@@ -229,7 +215,7 @@ func (m Marks) readExact(s string, t tuple.Type) (v tuple.Int128, why problem) {
 	}
 	switch {
 	case zeros < 0 && t == tuple.Int:
-		return v, "is not an int: declare the field as float or decimal to keep its fraction"
+		return v, hasFraction
 	case zeros < 0:
 		return v, problem(fmt.Sprintf("has more decimal places than %s holds", t))
 	case int64(len(digits))+zeros > tuple.MaxPrecision, t != tuple.Int && int64(len(digits))+zeros > int64(t.Precision):
@@ -252,7 +238,7 @@ func (m Marks) readExact(s string, t tuple.Type) (v tuple.Int128, why problem) {
 
 func tooLarge(t tuple.Type) problem {
 	if t == tuple.Int {
-		return "is too large for an int: declare the field as decimal(38,0), float or string"
+		return beyondInt
 	}
 	return problem(fmt.Sprintf("is too large for %s, which holds %d digits before the point", t, t.Precision-t.Scale))
 }

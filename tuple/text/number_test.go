@@ -64,13 +64,13 @@ func checkNumeral(t testing.TB, s string, typ tuple.Type) {
 			_, _ = convert(t, mustParser(t, of(typ), m), s)
 		}
 	}
-	asInt, intErr := ParseInt(s)
-	asFloat, floatErr := ParseFloat(s)
+	asInt, notInt := Marks{}.readInt(trim(s))
+	asFloat, notFloat := Marks{}.readFloat(trim(s))
 	asDecimal, decimalErr := ParseDecimal(s, typ)
 	s = strings.TrimSpace(s)
 	parts := plainNumeral.FindStringSubmatch(s)
 	if parts == nil {
-		if intErr == nil || decimalErr == nil || floatErr == nil && !math.IsNaN(asFloat) && !math.IsInf(asFloat, 0) {
+		if notInt == "" || decimalErr == nil || notFloat == "" && !math.IsNaN(asFloat) && !math.IsInf(asFloat, 0) {
 			t.Fatalf("%q is taken for a number", s)
 		}
 		return
@@ -80,14 +80,14 @@ func checkNumeral(t testing.TB, s string, typ tuple.Type) {
 	}
 	exact, _ := new(big.Rat).SetString(s)
 	wantFloat, err := strconv.ParseFloat(s, 64)
-	if fits := err == nil && (wantFloat != 0 || exact.Sign() == 0); fits != (floatErr == nil) || fits && math.Float64bits(asFloat) != math.Float64bits(wantFloat) {
-		t.Fatalf("%q as a float gives %v and %v", s, asFloat, floatErr)
+	if fits := err == nil && (wantFloat != 0 || exact.Sign() == 0); fits != (notFloat == "") || fits && math.Float64bits(asFloat) != math.Float64bits(wantFloat) {
+		t.Fatalf("%q as a float gives %v and %v", s, asFloat, notFloat)
 	}
-	if intErr != nil && strings.Contains(intErr.Error(), "marks thousands") {
+	if notInt == unclearPoint {
 		return
 	}
-	if fits := exact.IsInt() && exact.Num().IsInt64(); fits != (intErr == nil) || fits && asInt != exact.Num().Int64() {
-		t.Fatalf("%q as an int gives %v and %v", s, asInt, intErr)
+	if fits := exact.IsInt() && exact.Num().IsInt64(); fits != (notInt == "") || fits && asInt != exact.Num().Int64() {
+		t.Fatalf("%q as an int gives %v and %v", s, asInt, notInt)
 	}
 	exact.Mul(exact, new(big.Rat).SetInt(tuple.Pow10(typ.Scale).Big()))
 	if fits := exact.IsInt() && exact.Num().CmpAbs(tuple.Pow10(typ.Precision).Big()) < 0; fits != (decimalErr == nil) || fits && asDecimal.Big().Cmp(exact.Num()) != 0 {

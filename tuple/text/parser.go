@@ -5,28 +5,18 @@
 package text
 
 import (
-	"cmp"
 	"encoding/base64"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/weir/weir/internal/jsonscan"
 	"github.com/weir/weir/tuple"
 )
 
-// problem says why text cannot be read, in words that follow the value in a sentence. It is empty if all is well.
-type problem string
-
-func (p problem) about(field, value string) error {
-	if p == "" {
-		return nil
-	}
-	return tuple.BadValue(field, value, string(p))
-}
-
 // Parser reads one declared field from text. It is for one goroutine.
 type Parser struct {
+	// Site decides what errors tell the user to change. It may be set before the first value is read.
+	Site Site
+
 	field  string
 	typ    tuple.Type
 	marks  Marks
@@ -68,7 +58,7 @@ func (p *Parser) declare(d tuple.Declaration) (err error) {
 	if p.layout, err = NewLayout(d.Format); err != nil {
 		return err
 	}
-	return p.layout.CheckReadable()
+	return p.layout.checkReadable()
 }
 
 // Parse fills out, another column, with the strings of in as values of the declared type. Null rows stay null,
@@ -124,29 +114,14 @@ func (p *Parser) ParseValue(s string, out *tuple.Column, row int) error {
 		return nil
 	}
 	out.SetNull(row)
-	if slices.Contains(nullSpellings, strings.ToLower(value)) {
-		why = problem(fmt.Sprintf("is not %s: if it stands for a missing value, list it in the source's nullValues", withArticle(p.typ)))
-	}
-	return why.about(p.field, s)
-}
-
-var nullSpellings = []string{"null", "(null)", "nil", "none", "na", "n/a", "#n/a", "nan", `\n`, "-", "?"}
-
-func withArticle(t tuple.Type) string {
-	switch t {
-	case tuple.Int:
-		return "an int"
-	case tuple.Bytes, tuple.JSON:
-		return t.String()
-	}
-	return "a " + t.String()
+	return tuple.BadValue(p.field, s, p.explain(value, why))
 }
 
 func (p *Parser) readMoment(s string) (moment, problem) {
 	if p.layout != nil {
 		return p.layout.read(s, p.zone)
 	}
-	return readISO(s, p.typ)
+	return readISO(s)
 }
 
 func (p *Parser) readDate(s string) (int64, problem) {
@@ -155,7 +130,7 @@ func (p *Parser) readDate(s string) (int64, problem) {
 		return 0, why
 	}
 	if m.clock != 0 && p.layout == nil {
-		return 0, "is not a date, since it has a time of day: declare the field as time"
+		return 0, hasClock
 	}
 	return m.days, ""
 }
@@ -191,27 +166,4 @@ func (p *Parser) readJSON(s string) (string, problem) {
 		return "", problem("is not json: " + err.Error())
 	}
 	return p.arena.Keep(compact), ""
-}
-
-// Marks are the characters that punctuate numbers.
-type Marks struct {
-	// Decimal is '.' or ','. Zero means '.'.
-	Decimal rune
-	// Thousands may stand between groups of three digits. Zero means none. A space stands for a no-break space too.
-	Thousands rune
-}
-
-func (m Marks) point() byte { return byte(cmp.Or(m.Decimal, '.')) }
-
-// Validate reports marks that would make numbers ambiguous.
-func (m Marks) Validate() error {
-	switch {
-	case m.Decimal != 0 && m.Decimal != '.' && m.Decimal != ',':
-		return fmt.Errorf(`the decimal mark is %q: choose "." or ","`, string(m.Decimal))
-	case m.Thousands != 0 && !strings.ContainsRune(thousandsMarks, m.Thousands):
-		return fmt.Errorf(`the thousands mark is %q: choose ",", ".", "'", "_" or a space`, string(m.Thousands))
-	case m.Thousands == rune(m.point()):
-		return fmt.Errorf("%q cannot be both the thousands mark and the decimal mark: set decimal to the other one", string(m.Thousands))
-	}
-	return nil
 }

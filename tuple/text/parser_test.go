@@ -50,6 +50,7 @@ func (e examples) check(t *testing.T, d tuple.Declaration, m Marks) {
 	t.Helper()
 	d.Name = "f"
 	p := mustParser(t, d, m)
+	p.Site = InCSV
 	for s, want := range e {
 		got, err := convert(t, p, s)
 		if words, bad := strings.CutPrefix(want, "!"); !bad && (err != nil || got != want) ||

@@ -165,7 +165,7 @@ func checkRandomTime(t testing.TB, r *rand.Rand) {
 	}
 	l := mustLayout(t, wholeFormats[r.IntN(len(wholeFormats))])
 	written := l.Append(nil, at, z)
-	if back, err := l.Parse(string(written), utc); back != at || l.CheckReadable() != nil {
+	if back, err := readWith(l, string(written)); back != at || l.checkReadable() != nil {
 		t.Fatalf("%s as %s is %s, and comes back as %d and %v", iso, l, written, back, err)
 	}
 	if general := withoutFixedForm(l).Append(nil, at, z); string(general) != string(written) {
@@ -204,11 +204,16 @@ func checkTimeText(t testing.TB, format, s string) {
 		t.Fatalf("%q writes %q, want %q", format, sample, want)
 	}
 	for _, s := range []string{s, sample} {
-		got, gotErr := l.Parse(s, utc)
-		if want, wantErr := withoutFixedForm(l).Parse(s, utc); got != want || (gotErr == nil) != (wantErr == nil) {
+		got, gotErr := readWith(l, s)
+		if want, wantErr := readWith(withoutFixedForm(l), s); got != want || (gotErr == "") != (wantErr == "") {
 			t.Fatalf("%q as %q gives %d and %v, want %d and %v", s, format, got, gotErr, want, wantErr)
 		}
 	}
+}
+
+func readWith(l *Layout, s string) (int64, problem) {
+	p := Parser{layout: l, zone: utc}
+	return p.readTime(trim(s))
 }
 
 func withoutFixedForm(l *Layout) *Layout {

@@ -76,9 +76,6 @@ func newZone(location *time.Location) *Zone {
 
 func (z *Zone) String() string { return z.location.String() }
 
-// IsUTC reports whether local times are the same as instants.
-func (z *Zone) IsUTC() bool { return z == utc }
-
 // Local returns what the zone's clocks show at an instant.
 func (z *Zone) Local(instant int64) (local int64) {
 	if z == utc {

@@ -9,13 +9,14 @@ import (
 type Converter struct {
 	declared []tuple.Declaration
 	marks    text.Marks
+	site     text.Site
 	parsers  []*text.Parser // made when first needed, since most fields of a wide file are not in use
 	texts    tuple.Column
 }
 
 // NewConverter takes declarations that have passed ValidateDeclarations.
-func NewConverter(declared []tuple.Declaration, marks text.Marks) *Converter {
-	return &Converter{declared: declared, marks: marks, parsers: make([]*text.Parser, len(declared)), texts: tuple.Column{Type: tuple.String}}
+func NewConverter(declared []tuple.Declaration, marks text.Marks, site text.Site) *Converter {
+	return &Converter{declared: declared, marks: marks, site: site, parsers: make([]*text.Parser, len(declared)), texts: tuple.Column{Type: tuple.String}}
 }
 
 // Texts returns a column of n strings, to be filled for Convert.
@@ -31,7 +32,7 @@ func (c *Converter) Convert(field int, out *tuple.Column, faults *tuple.Faults) 
 		if err != nil {
 			panic(err)
 		}
-		c.parsers[field] = parser
+		c.parsers[field], parser.Site = parser, c.site
 	}
 	c.parsers[field].Parse(&c.texts, out, faults)
 }
