@@ -55,12 +55,6 @@ func From[S Source](s S) *Expr {
 // Field is the expression that reads a field, whatever its name.
 func Field(name string) *Expr { return &Expr{form: formField, name: name} }
 
-// Coalesce is the expression a ?? b.
-func Coalesce(a, b *Expr) *Expr { return operator("??", a, b) }
-
-// And is the expression a && b.
-func And(a, b *Expr) *Expr { return operator("&&", a, b) }
-
 func operator(sign string, operands ...*Expr) *Expr {
 	for _, operand := range operands {
 		if operand.err != nil {
@@ -93,13 +87,17 @@ func (e *Expr) Fields() []string {
 	return names
 }
 
-// Conjuncts returns the operands of e's outermost && operators in order, or e alone if it has none.
-// Note that && evaluates its right operand where the left is null, as two filters in a row would not.
-func (e *Expr) Conjuncts() []*Expr {
-	if !e.is("&&") {
-		return []*Expr{e}
+// Rename returns e with each field's name replaced.
+func (e *Expr) Rename(rename func(field string) string) *Expr {
+	if e.form == formField {
+		return Field(rename(e.name))
 	}
-	return append(e.args[0].Conjuncts(), e.args[1].Conjuncts()...)
+	renamed := *e
+	renamed.args = nil
+	for _, arg := range e.args {
+		renamed.args = append(renamed.args, arg.Rename(rename))
+	}
+	return &renamed
 }
 
 // AsField returns the field's name, if e is nothing but a field.

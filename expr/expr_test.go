@@ -251,8 +251,8 @@ func TestLookingInside(t *testing.T) {
 	if got := compile(t, "s + string(n) + s", everyType).Reads(); !slices.Equal(got, []int{0, 3}) {
 		t.Errorf("Reads gave %v", got)
 	}
-	if broken := Coalesce(Field("a"), From("1 +")); broken.Err() == nil {
-		t.Error("Coalesce lost a syntax error")
+	if broken := All([]*Expr{Field("a"), From("1 +")}); broken.Err() == nil {
+		t.Error("All lost a syntax error")
 	}
 }
 

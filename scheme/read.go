@@ -42,6 +42,11 @@ type Splits interface {
 	Close() error
 }
 
+// Counted is the Splits of a file that states how many records it has.
+type Counted interface {
+	Records() int64
+}
+
 // Split is a part of an input that one worker reads.
 type Split interface {
 	// Read passes the split's records to out, in order and on the caller's goroutine. It stops at out's first

@@ -1,6 +1,12 @@
 package tuple
 
-import "slices"
+import (
+	"encoding/json"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+)
 
 // Column holds one field's values for the records of a [Batch], in the one slice that [Type.Storage] names.
 //
@@ -165,4 +171,30 @@ func part[T any](s []T, lo, hi int) []T {
 		return nil
 	}
 	return s[lo:hi:hi]
+}
+
+// Value returns a copy of a row: nil, a string, int64, float64, *big.Rat, bool, time.Time, []byte or json.RawMessage.
+func (c *Column) Value(row int) any {
+	if c.IsNull(row) {
+		return nil
+	}
+	switch c.Type.Kind {
+	case KindInt:
+		return c.Ints[row]
+	case KindFloat:
+		return c.Floats[row]
+	case KindDecimal:
+		return new(big.Rat).SetFrac(c.Decimals[row].Big(), Pow10(c.Type.Scale).Big())
+	case KindBool:
+		return c.Bools[row]
+	case KindDate:
+		return time.Unix(c.Ints[row]*24*60*60, 0).UTC()
+	case KindTime:
+		return time.UnixMicro(c.Ints[row]).UTC()
+	case KindBytes:
+		return []byte(c.Strings[row])
+	case KindJSON:
+		return json.RawMessage(c.Strings[row])
+	}
+	return strings.Clone(c.Strings[row])
 }

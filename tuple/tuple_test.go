@@ -98,20 +98,19 @@ func TestInt128AgreesWithBig(t *testing.T) {
 	}
 }
 
-func TestTupleGivesCopies(t *testing.T) {
+func TestValueGivesCopies(t *testing.T) {
 	fields := tuple.Fields{{Name: "word", Type: tuple.String}, {Name: "day", Type: tuple.Date}, {Name: "price", Type: tuple.Decimal(5, 2)}}
 	b, buffer := tuple.NewBatch(fields, nil), []byte("weir")
 	b.Reset(2)
 	b.Columns[0].Strings[0], b.Columns[1].Ints[0], b.Columns[2].Decimals[0] = tuple.View(buffer), 1, tuple.Int128Of(250)
 	b.Columns[0].SetNull(1)
-	first := tuple.Tuple{Fields: fields, Batch: b}
-	word := first.Get("word")
+	word, day, price := b.Columns[0].Value(0), b.Columns[1].Value(0), b.Columns[2].Value(0)
 	copy(buffer, "lock")
-	if word != "weir" || first.Get("day") != time.Date(1970, 1, 2, 0, 0, 0, 0, time.UTC) || first.Get("price").(*big.Rat).String() != "5/2" {
-		t.Errorf("got %v, %v and %v", word, first.Get("day"), first.Get("price"))
+	if word != "weir" || day != time.Date(1970, 1, 2, 0, 0, 0, 0, time.UTC) || price.(*big.Rat).String() != "5/2" {
+		t.Errorf("got %v, %v and %v", word, day, price)
 	}
-	if second := (tuple.Tuple{Fields: fields, Batch: b, Row: 1}); second.Get("word") != nil || second.Get("absent") != nil {
-		t.Error("a null or absent field is not nil")
+	if b.Columns[0].Value(1) != nil {
+		t.Error("a null is not nil")
 	}
 }
 

@@ -59,6 +59,10 @@ func (l lines) Open(_ context.Context, probe scheme.Probe) (scheme.Layout, error
 	return layout{fields: fields, settings: l.settings}, l.Validate()
 }
 
+func (l lines) Cut(ctx context.Context, file scheme.File, from scheme.Position, final bool) (scheme.Cut, error) {
+	return l.settings.Cut(ctx, file, from, final, (*textio.Input).DetectNewline)
+}
+
 func (l lines) Format(target scheme.Target) (scheme.Format, error) {
 	if err := l.settings.ValidateSink(); err != nil {
 		return nil, err

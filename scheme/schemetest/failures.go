@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/weir/weir/scheme"
+	"github.com/weir/weir/scheme/internal/textio"
 	"github.com/weir/weir/tuple"
 )
 
@@ -103,22 +104,10 @@ func (s Subject) readFails(t *testing.T) {
 }
 
 // readInOrder reads a file on one worker.
-func readInOrder(ctx context.Context, scan scheme.Scan, file scheme.File, out scheme.Receiver) (err error) {
+func readInOrder(ctx context.Context, scan scheme.Scan, file scheme.File, out scheme.Receiver) error {
 	splits, err := scan.Splits(ctx, file)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, splits.Close()) }()
-	for {
-		split, err := splits.Next(ctx)
-		if err == io.EOF {
-			return nil
-		}
-		if err == nil {
-			err = split.Read(ctx, out)
-		}
-		if err != nil {
-			return err
-		}
-	}
+	return errors.Join(textio.ReadAll(ctx, splits, out), splits.Close())
 }

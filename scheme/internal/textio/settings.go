@@ -5,11 +5,7 @@ package textio
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/weir/weir/tuple"
-	"github.com/weir/weir/tuple/text"
 )
 
 const (
@@ -64,36 +60,6 @@ func (d *Description) Add(set bool, format string, values ...any) {
 
 // Text describes an option that is set unless it is empty.
 func (d *Description) Text(name, value string) { d.Add(value != "", "%s=%q", name, value) }
-
-// ValidateDeclarations reports declarations that are wrong whatever the data.
-func ValidateDeclarations(declared []tuple.Declaration, marks text.Marks) error {
-	for _, d := range declared {
-		if err := d.Type.Validate(); err != nil {
-			return fmt.Errorf("field %q: %w", d.Name, err)
-		}
-		if _, err := text.NewParser(d, marks); err != nil {
-			return err
-		}
-	}
-	if name, found := FieldsOf(declared).Repeated(); found {
-		return fmt.Errorf("field %q is declared twice", name)
-	}
-	return nil
-}
-
-// Without returns the declarations that have none of those names.
-func Without(declared []tuple.Declaration, names []string) []tuple.Declaration {
-	return slices.DeleteFunc(slices.Clone(declared), func(d tuple.Declaration) bool { return slices.Contains(names, d.Name) })
-}
-
-// FieldsOf returns the declared fields.
-func FieldsOf(declared []tuple.Declaration) tuple.Fields {
-	fields := make(tuple.Fields, len(declared))
-	for i, d := range declared {
-		fields[i] = d.Field()
-	}
-	return fields
-}
 
 // Last returns the options that count among those given to a format.
 func Last[Options any](given []Options) (last Options) {

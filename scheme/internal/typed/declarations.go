@@ -5,24 +5,17 @@ package typed
 import (
 	"fmt"
 
+	"github.com/weir/weir/scheme/internal/textio"
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
 )
 
 // Validate reports declarations that are wrong whatever the data.
 func Validate(declarations []tuple.Declaration) error {
-	var fields tuple.Fields
 	for _, d := range declarations {
 		if d.Path != "" {
 			return fmt.Errorf("field %q: path is only for JSON Lines: reach into a nested value with set, as in x.a.b", d.Name)
 		}
-		if _, err := text.NewParser(d, text.Marks{}); err != nil {
-			return err
-		}
-		fields = append(fields, d.Field())
 	}
-	if name, found := fields.Repeated(); found {
-		return fmt.Errorf("the field %q is declared twice", name)
-	}
-	return nil
+	return textio.ValidateDeclarations(declarations, text.Marks{})
 }

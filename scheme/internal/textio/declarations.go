@@ -1,9 +1,39 @@
 package textio
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
 )
+
+// ValidateDeclarations reports declarations that are wrong whatever the data.
+func ValidateDeclarations(declared []tuple.Declaration, marks text.Marks) error {
+	for _, d := range declared {
+		if _, err := text.NewParser(d, marks); err != nil {
+			return err
+		}
+	}
+	if name, found := FieldsOf(declared).Repeated(); found {
+		return fmt.Errorf("field %q is declared twice", name)
+	}
+	return nil
+}
+
+// Without returns the declarations that have none of those names.
+func Without(declared []tuple.Declaration, names []string) []tuple.Declaration {
+	return slices.DeleteFunc(slices.Clone(declared), func(d tuple.Declaration) bool { return slices.Contains(names, d.Name) })
+}
+
+// FieldsOf returns the declared fields.
+func FieldsOf(declared []tuple.Declaration) tuple.Fields {
+	fields := make(tuple.Fields, len(declared))
+	for i, d := range declared {
+		fields[i] = d.Field()
+	}
+	return fields
+}
 
 // Converter turns one worker's columns of text into their declared types.
 type Converter struct {
