@@ -53,8 +53,8 @@ func execute(ctx context.Context) (status int) {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), statusCommand(), explainCommand(), initCommand(), headCommand(), schemaCommand(), versionCommand())
-	root.AddCommand(proofCommands()...)
+	root.AddCommand(runCommand(), statusCommand(), explainCommand(), initCommand(), headCommand(), schemaCommand(),
+		verifyCommand(), plannerCommand(), versionCommand())
 
 	// Errors from before this are about the arguments.
 	understood := false

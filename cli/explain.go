@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -57,13 +56,10 @@ func explainCommand() *cobra.Command {
 			describe = f.describeCascade
 		}
 		shown, err := describe(command.Context(), args)
-		if err == nil && f.planning.proofFile != standardStream {
-			_, err = os.Stdout.WriteString(shown)
+		if err != nil || f.planning.proofFile == standardStream {
+			return err
 		}
-		if errors.Is(err, syscall.EPIPE) {
-			return nil
-		}
-		return err
+		return show(shown)
 	}
 	return command
 }

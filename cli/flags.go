@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +25,7 @@ func addFlowFlags(command *cobra.Command) *flowFlags {
 	f := &flowFlags{params: map[string]string{}, assertions: op.StrictAssertions}
 	command.Args = oneFlow
 	command.Flags().VarP(pairsFlag(f.params), "param", "p", "give a parameter its value, as `NAME=VALUE`; may be repeated")
-	command.Flags().Var(flagFunc(f.setAssertions), "assertions", "check assertions up to this `LEVEL`: none, valid or strict (default strict)")
+	command.Flags().Var(choiceFlag(&f.assertions, assertionLevels), "assertions", "check assertions up to this `LEVEL`: none, valid or strict (default strict)")
 	return f
 }
 
@@ -51,26 +49,6 @@ func someFlows(command *cobra.Command, args []string) error {
 			return fmt.Errorf("each parameter needs a -p of its own, as in: -p %s", arg)
 		}
 	}
-	return nil
-}
-
-func pairsFlag(values map[string]string) flagFunc {
-	return func(pair string) error {
-		name, value, found := strings.Cut(pair, "=")
-		if !found || name == "" {
-			return errors.New("write NAME=VALUE")
-		}
-		values[name] = value
-		return nil
-	}
-}
-
-func (f *flowFlags) setAssertions(name string) error {
-	level, known := assertionLevels[name]
-	if !known {
-		return errors.New("choose from none, valid and strict")
-	}
-	f.assertions = level
 	return nil
 }
 
@@ -100,30 +78,4 @@ func (f *flowFlags) cascade(names []string, options ...weir.Option) (*weir.Casca
 		}
 	}
 	return flowfile.CascadeWith(defined, paths, f.params, f.options(options)...)
-}
-
-// flagFunc is a flag that hands each of its values to a function.
-type flagFunc func(string) error
-
-func (f flagFunc) Set(value string) error { return f(value) }
-func (flagFunc) String() string           { return "" }
-func (flagFunc) Type() string             { return "string" }
-
-func sizeFlag(bytes *int64) flagFunc {
-	return func(value string) (err error) {
-		*bytes, err = flowfile.ParseSize(value)
-		return err
-	}
-}
-
-// mostWorkers catches a slip of the hand before it costs buffers for each worker, or files for each flow.
-const mostWorkers = 4096
-
-func workersFlag(workers *int) flagFunc {
-	return func(value string) (err error) {
-		if *workers, err = strconv.Atoi(value); err != nil || *workers < 1 || *workers > mostWorkers {
-			return fmt.Errorf("give a whole number from 1 to %d", mostWorkers)
-		}
-		return nil
-	}
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -60,14 +59,6 @@ func noteBad(bad *glance.Records) {
 	fmt.Fprintf(os.Stderr, "left out %s that a trap would take, such as %s\n", report.Records(int64(len(bad.Rows))), label.Printable(reason))
 }
 
-// show writes a command's result. A reader may leave early.
-func show(text string) error {
-	if _, err := os.Stdout.WriteString(text); !errors.Is(err, syscall.EPIPE) {
-		return err
-	}
-	return nil
-}
-
 func headCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "head PATH | FLOW [PIPE]",
@@ -79,6 +70,9 @@ func headCommand() *cobra.Command {
 	command.Args = func(command *cobra.Command, args []string) error {
 		if len(args) > 0 && !isFlowFile(args[0]) {
 			return cobra.ExactArgs(1)(command, args)
+		}
+		if len(args) > 0 && len(look.options) > 0 {
+			return errors.New("-o is for a path of data: a flow file gives its sources' options itself")
 		}
 		return cobra.RangeArgs(1, 2)(command, args)
 	}
@@ -176,7 +170,7 @@ func initCommand() *cobra.Command {
 		if err := writeNew(to, sample.Starter()); err != nil {
 			return err
 		}
-		fmt.Fprintf(os.Stderr, "wrote %s\n  see its result:  weir head %[1]s\n  run it:          weir run %[1]s\n", label.Printable(to))
+		fmt.Fprintf(os.Stderr, "wrote %s\n  see its result:  %[2]s head %[1]s\n  run it:          %[2]s run %[1]s\n", label.Printable(to), program.name())
 		return nil
 	}
 	return command

@@ -3,13 +3,10 @@ package cli
 import (
 	"bytes"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weir/weir"
-	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/proof"
 	"github.com/weir/weir/platform"
@@ -69,15 +66,4 @@ func (p *planFlags) writeProof(planned *plan.Plan) error {
 		return fmt.Errorf("writing the proof: %w", err)
 	}
 	return nil
-}
-
-func choiceFlag[T any](chosen *T, choices map[string]T) flagFunc {
-	return func(name string) error {
-		choice, known := choices[name]
-		if !known {
-			return suggest.Unknown("choice", name, slices.Sorted(maps.Keys(choices)))
-		}
-		*chosen = choice
-		return nil
-	}
 }

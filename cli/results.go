@@ -2,10 +2,12 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // How the files that flags name start.
@@ -38,6 +40,14 @@ func resultFlag(path *string, start string) flagFunc {
 		*path = value
 		return checkResult(value, start)
 	}
+}
+
+// show writes a command's result. A reader may leave early.
+func show(text string) error {
+	if _, err := os.Stdout.WriteString(text); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
 }
 
 func writeResult(path string, content []byte) error {

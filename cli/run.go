@@ -17,6 +17,9 @@ import (
 	"github.com/weir/weir/internal/label"
 )
 
+// mostWorkers catches a slip of the hand before it costs buffers for each worker, or files for each flow.
+const mostWorkers = 4096
+
 type runner struct {
 	*flowFlags
 	planning                *planFlags
@@ -43,8 +46,8 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&r.force, "force", false, "run every flow from its start, even if it is up to date; an incremental one still takes only new records")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "check the flows and say which would run, but write no output")
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print no progress and no summary")
-	flags.Var(workersFlag(&r.workers), "workers", "process records on `N` threads (default: one for each core)")
-	flags.Var(workersFlag(&r.atOnce), "at-once", "run at most `N` flows side by side; they share the workers and memory (default 4)")
+	flags.Var(countFlag(&r.workers, mostWorkers), "workers", "process records on `N` threads (default: one for each core)")
+	flags.Var(countFlag(&r.atOnce, mostWorkers), "at-once", "run at most `N` flows side by side; they share the workers and memory (default 4)")
 	flags.Var(sizeFlag(&r.memory), "memory", "spill to disk beyond this `SIZE`, such as 256MB (default: half of the memory)")
 	flags.Var(sizeFlag(&r.splitSize), "split-size", "give a worker this `SIZE` of input at a time (default: the format's choice)")
 	flags.StringVar(&r.temp, "temp", "", "put spill files in this `FOLDER` (default: the system's)")

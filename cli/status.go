@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -36,10 +35,7 @@ func statusCommand() *cobra.Command {
 			}
 			fmt.Fprintln(&lines, label.Printable(v.Flow.Name()+": "+verdict))
 		}
-		if _, err := fmt.Print(lines.String()); !errors.Is(err, syscall.EPIPE) {
-			return errors.Join(unchecked, err)
-		}
-		return unchecked
+		return errors.Join(unchecked, show(lines.String()))
 	}
 	return command
 }

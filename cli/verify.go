@@ -11,9 +11,6 @@ import (
 	"github.com/weir/weir/plan/proof"
 )
 
-// proofCommands are those that check plans, and that make them for another process.
-func proofCommands() []*cobra.Command { return []*cobra.Command{verifyCommand(), plannerCommand()} }
-
 func verifyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify FLOW PROOF",

@@ -85,7 +85,7 @@ func sideBySide(count int, do func(i int) error) error {
 
 func (f *File) parameters() (names []string, err error) {
 	b := &builder{path: f.path}
-	for _, e := range (value{b: b, node: f.root, label: "a flow file", line: f.root.Line}).mapping().get("params").mapping().entries {
+	for _, e := range f.top(b).get("params").mapping().entries {
 		names = append(names, e.key)
 	}
 	return names, b.err

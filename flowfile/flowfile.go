@@ -9,6 +9,7 @@
 package flowfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -65,21 +66,21 @@ func DefaultName(path string) string {
 // Bind builds the flow with those values for its parameters, as [weir.Bind] does: it touches no data, and leaves the
 // mistakes that depend on the sources' fields for the flow's Plan or Run to find.
 func (f *File) Bind(params map[string]string, options ...weir.Option) (*weir.Flow, error) {
-	own, err := f.options(params)
+	own, err := f.build(params, nil)
 	if err != nil {
 		return nil, err
 	}
 	return weir.Bind(slices.Concat(own, []weir.Option{f.origin(params)}, options)...)
 }
 
-func (f *File) options(params map[string]string) ([]weir.Option, error) {
-	return f.build(params, nil)
-}
-
 func (f *File) build(params map[string]string, preview *Preview) ([]weir.Option, error) {
 	b := &builder{path: f.path, streams: map[string]*stream{}, preview: preview}
-	own := b.flow(value{b: b, node: f.root, label: "a flow file", line: f.root.Line}, params)
+	own := b.flow(f.top(b), params)
 	return own, b.err
+}
+
+func (f *File) top(b *builder) mapping {
+	return value{b: b, node: f.root, label: "a flow file", line: f.root.Line}.mapping()
 }
 
 // builder turns one file into options. It keeps the first mistake and carries on with zero values, so that reading a
@@ -95,18 +96,13 @@ type builder struct {
 	err     error
 }
 
-func (b *builder) flow(root value, given map[string]string) []weir.Option {
-	top := root.mapping()
+func (b *builder) flow(top mapping, given map[string]string) []weir.Option {
 	// Keys that start with x- hold anchors.
 	top.entries = slices.DeleteFunc(top.entries, func(e entry) bool { return strings.HasPrefix(e.key, "x-") })
 	top.allow("key", "name", "params", "sources", "pipes", "sinks", "traps")
 	b.declareParameters(top.get("params"), given)
 
-	name := top.get("name").text()
-	if name == "" {
-		name = DefaultName(b.path)
-	}
-	options := []weir.Option{weir.Name(name), weir.Parameters(b.params.texts)}
+	options := []weir.Option{weir.Name(cmp.Or(top.get("name").text(), DefaultName(b.path))), weir.Parameters(b.params.texts)}
 
 	sources, pipes := top.need("sources").mapping(), top.get("pipes").mapping()
 	if b.declareStreams(sources, pipes); b.preview != nil {

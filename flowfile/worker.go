@@ -24,7 +24,7 @@ var definition = weir.Define("weir/flowfile", func(sent weir.Params) ([]weir.Opt
 			params[name] = value
 		}
 	}
-	return file.options(params)
+	return file.build(params, nil)
 })
 
 func (f *File) origin(params map[string]string) weir.Option {

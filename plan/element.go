@@ -34,6 +34,14 @@ type Element struct {
 	Needs [][]bool
 }
 
+// IDs returns those of some elements.
+func IDs(elements []*Element) (ids []ID) {
+	for _, e := range elements {
+		ids = append(ids, e.ID)
+	}
+	return ids
+}
+
 // Operator is what an Element does: a [Source], [Name], [Each], [GroupBy], [Every], [Aggregate], [Sort], [Join],
 // [Merge], [Limit], [Checkpoint] or [Sink].
 type Operator interface {

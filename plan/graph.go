@@ -105,18 +105,7 @@ func (g *Graph) Replace(e *Element, operator Operator, inputs ...ID) {
 }
 
 // Bypass makes an element's consumers take another's records instead, and removes it.
-func (g *Graph) Bypass(id, instead ID) {
-	for _, consumer := range g.Consumers(id) {
-		e := g.Element(consumer)
-		inputs := slices.Clone(e.Inputs)
-		for i, input := range inputs {
-			if input == id {
-				inputs[i] = instead
-			}
-		}
-		g.Replace(e, e.Operator, inputs...)
-	}
-}
+func (g *Graph) Bypass(id, instead ID) { g.rewire(instead, g.EdgesFrom(id)) }
 
 // Put stores an element in place of any with its ID, and removes whatever that leaves with no consumer.
 func (g *Graph) Put(e Element) {

@@ -87,15 +87,6 @@ func (p Pattern) bind(g *Graph, e *Element, bound []*Element) (_ []*Element, mat
 	return bound, matches
 }
 
-// IDs returns those of the match's elements.
-func (m Match) IDs() []ID {
-	var ids []ID
-	for _, e := range m.Elements {
-		ids = append(ids, e.ID)
-	}
-	return ids
-}
-
 // Matches yields each match of the rule's pattern in order of ID, in g as it is at that moment.
 func (r Rule) Matches(g *Graph) iter.Seq[Match] {
 	return func(yield func(Match) bool) {

@@ -8,56 +8,6 @@ import (
 	"time"
 )
 
-// Plan is a graph that is ready to run, with how it was reached.
-type Plan struct {
-	Graph Graph
-	Proof Proof
-	// Start is the graph that the proof starts from.
-	Start Graph
-	// Times has the time that each rule took, in the order in which they were first tried.
-	Times []Timing
-	// Rivals says what became of the other registries of its set.
-	Rivals []Rival
-	// Configs has the configuration of each step. The flow sets it, outside the proof.
-	Configs []Config
-	// Auxiliary lists the passes that a cluster makes apart from the steps. The flow sets it too.
-	Auxiliary []Pass
-	// Taps says where each source and sink is, and Traps where the bad records of each of Settings.Trapped go.
-	// The flow sets them too.
-	Taps  map[ID]string
-	Traps map[string]string
-}
-
-// Pass is work that a cluster does for one element, before or after the steps that hold it.
-type Pass struct {
-	Kind    PassKind
-	Element ID
-	Purpose string
-}
-
-// PassKind is what a Pass does.
-type PassKind string
-
-// The kinds of pass.
-const (
-	Survey      PassKind = "survey" // reads a source, so that each of its splits can then be read alone
-	Sample      PassKind = "sample" // finds the bounds of a shuffle by range
-	Concatenate PassKind = "gather" // makes one file of what a sink's tasks wrote
-)
-
-// Config is what a step is submitted with.
-type Config struct {
-	Name       string
-	Properties map[string]string
-}
-
-// Timing is the time that was spent on one rule, whether or not it fired.
-type Timing struct {
-	Phase    Phase
-	Rule     string
-	Duration time.Duration
-}
-
 // Planner is a plan in the making. Every change goes through it, and is recorded in the proof.
 type Planner struct {
 	Plan
@@ -71,9 +21,8 @@ func NewPlanner(start Graph, registry Registry) *Planner {
 	return &Planner{Plan: Plan{Graph: start, Start: start, Proof: proof}, registry: registry}
 }
 
-// Make plans a graph, whose sources must have their fields.
-func Make(ctx context.Context, start Graph, registry Registry) (*Plan, error) {
-	p := NewPlanner(start, registry)
+func (r Registry) plan(ctx context.Context, start Graph) (*Plan, error) {
+	p := NewPlanner(start, r)
 	if err := p.RunThrough(ctx, PostPipelines); err != nil {
 		return nil, err
 	}
@@ -96,7 +45,7 @@ func (p *Planner) RunThrough(ctx context.Context, last Phase) error {
 		return err
 	}
 	for ; p.phase <= min(last, PostPipelines); p.phase++ {
-		if err := p.Settle(ctx); err != nil {
+		if err := p.settle(ctx); err != nil {
 			return err
 		}
 		if p.phase != PostResolve || p.registry.Search == nil {
@@ -105,7 +54,7 @@ func (p *Planner) RunThrough(ctx context.Context, last Phase) error {
 		began, before := time.Now(), len(p.Proof.Steps)
 		err := p.registry.Search(ctx, p)
 		if p.spent("search", began); err == nil && len(p.Proof.Steps) != before {
-			err = p.Settle(ctx)
+			err = p.settle(ctx)
 		}
 		if err != nil {
 			return err
@@ -117,8 +66,8 @@ func (p *Planner) RunThrough(ctx context.Context, last Phase) error {
 	return nil
 }
 
-// Settle applies the current phase's rules, but for choices, until none matches. It does not end the phase.
-func (p *Planner) Settle(ctx context.Context) error {
+// settle applies the current phase's rules, but for choices, until none matches. It does not end the phase.
+func (p *Planner) settle(ctx context.Context) error {
 	if p.phase == Resolve {
 		defer p.spent(resolving.Name, time.Now())
 		_, err := p.try(resolving, Match{})
@@ -173,7 +122,7 @@ func (p *Planner) try(rule Rule, m Match) (fired bool, err error) {
 	if err != nil || !fired || rule.Kind == Asserts {
 		return false, err
 	}
-	step := ProofStep{Rule: rule.Name, At: m.IDs(), With: m.With, Hash: next.Hash(), Equivalence: rule.Equivalence}
+	step := ProofStep{Rule: rule.Name, At: IDs(m.Elements), With: m.With, Hash: next.Hash(), Equivalence: rule.Equivalence}
 	p.Graph, p.Proof.Steps = next, append(p.Proof.Steps, step)
 	return true, nil
 }

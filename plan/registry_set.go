@@ -123,7 +123,7 @@ func (s RegistrySet) Make(ctx context.Context, start Graph) (*Plan, error) {
 	results, ended := make([]outcome, len(s.Registries)), make(chan int, len(s.Registries))
 	for i, registry := range s.Registries {
 		go func() {
-			results[i].plan, results[i].err = Make(planning, start, registry)
+			results[i].plan, results[i].err = registry.plan(planning, start)
 			ended <- i
 		}()
 	}

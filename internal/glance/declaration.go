@@ -57,16 +57,16 @@ func list(words []string) string {
 }
 
 // declaration is the source's entry in a flow file.
-func (s Source) declaration(reading Reading, fields []Suggestion) string {
+func (s Source) declaration(written notation, fields []suggestion) string {
 	options := map[string]string{}
-	if len(reading.NullValues) > 0 {
-		options["nullValues"] = list(reading.NullValues)
+	if len(written.NullValues) > 0 {
+		options["nullValues"] = list(written.NullValues)
 	}
-	if reading.Decimal != 0 {
-		options["decimal"] = scalar(string(reading.Decimal))
+	if written.Decimal != 0 {
+		options["decimal"] = scalar(string(written.Decimal))
 	}
-	if reading.Thousands != 0 {
-		options["thousands"] = scalar(string(reading.Thousands))
+	if written.Thousands != 0 {
+		options["thousands"] = scalar(string(written.Thousands))
 	}
 	for name, value := range s.Options {
 		if options[name] = scalar(value); value == "true" || value == "false" || name == "skip" && strings.Trim(value, "0123456789") == "" {
@@ -86,7 +86,7 @@ func (s Source) declaration(reading Reading, fields []Suggestion) string {
 	return out
 }
 
-func (s Suggestion) spelling() string {
+func (s suggestion) spelling() string {
 	switch {
 	case s.Format != "":
 		return fmt.Sprintf("{type: %s, format: %s}", s.Type, scalar(s.Format))
@@ -100,21 +100,21 @@ const mostDeclared = 10_000
 
 // Declaration returns the sources section of a flow file that reads the data.
 func (s *Sample) Declaration() string {
-	fields, reading := s.suggestions()
+	fields, written := s.suggestions()
 	// A flow file has a limit. Only JSON Lines leaves out what is not declared, and it never has so many fields.
 	if len(fields) > mostDeclared {
-		fields = slices.DeleteFunc(fields, func(f Suggestion) bool { return f.Type == tuple.String })
+		fields = slices.DeleteFunc(fields, func(f suggestion) bool { return f.Type == tuple.String })
 		fields = fields[:min(len(fields), mostDeclared)]
 	}
-	return "sources:\n" + s.declaration(reading, fields)
+	return "sources:\n" + s.declaration(written, fields)
 }
 
-func (s *Sample) suggestions() ([]Suggestion, Reading) {
+func (s *Sample) suggestions() ([]suggestion, notation) {
 	switch s.format {
 	case "csv", "tsv":
 		return s.suggestForText(s.Options)
 	case "jsonl", "parquet", "sequencefile":
-		return s.suggestForTyped(), Reading{}
+		return s.suggestForTyped(), notation{}
 	}
-	return nil, Reading{}
+	return nil, notation{}
 }

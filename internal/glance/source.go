@@ -104,7 +104,7 @@ func (s Source) readUnnamed(ctx context.Context, records int64) (*Sample, error)
 }
 
 func (s Source) read(ctx context.Context, records int64) (*Sample, error) {
-	file, err := flowfile.Parse("", []byte("sources:\n"+s.declaration(Reading{}, nil)+"traps:\n  '*': {}\n"))
+	file, err := flowfile.Parse("", []byte("sources:\n"+s.declaration(notation{}, nil)+"traps:\n  '*': {}\n"))
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func (s *Sample) unused(name string) string {
 }
 
 // category returns the string field with the fewest distinct values above one, if any has some twice.
-func (s *Sample) category(fields []Suggestion) (key []string) {
+func (s *Sample) category(fields []suggestion) (key []string) {
 	fewest := len(s.Rows)
 	for i, f := range s.Fields {
 		distinct := len(slices.Compact(slices.Sorted(slices.Values(s.values(i)))))
@@ -96,8 +96,8 @@ func (s *Sample) category(fields []Suggestion) (key []string) {
 	return key
 }
 
-func staysString(f tuple.Field, fields []Suggestion) bool {
-	at := slices.IndexFunc(fields, func(s Suggestion) bool { return s.Name == f.Name })
+func staysString(f tuple.Field, fields []suggestion) bool {
+	at := slices.IndexFunc(fields, func(s suggestion) bool { return s.Name == f.Name })
 	return f.Type == tuple.String && f.Name != "" && (at < 0 || fields[at].Type == tuple.String)
 }
 

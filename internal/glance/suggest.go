@@ -9,15 +9,15 @@ import (
 	"github.com/weir/weir/tuple/text"
 )
 
-// Suggestion is a declaration that fits all of a field's values that were seen.
-type Suggestion struct {
+// suggestion is a declaration that fits all of a field's values that were seen.
+type suggestion struct {
 	tuple.Declaration
 	// Doubt says what the values left open.
 	Doubt string
 }
 
-// Reading is how a file writes its values, beyond their types.
-type Reading struct {
+// notation is how a file writes its values, beyond their types.
+type notation struct {
 	NullValues []string
 	text.Marks
 }
@@ -31,21 +31,21 @@ var (
 const logTime = "%d/%b/%Y:%H:%M:%S %z"
 
 // suggestForTyped is for a format with types of its own, among whose strings only times are looked for.
-func (r *Records) suggestForTyped() (suggestions []Suggestion) {
+func (r *Records) suggestForTyped() (suggestions []suggestion) {
 	for i, f := range r.Fields {
 		switch values := r.values(i); {
 		case f.Name == "": // No flow file can name it.
 		case f.Type == tuple.String && len(values) > 0:
 			suggestions = append(suggestions, suggestInstant(f.Name, values))
 		default:
-			suggestions = append(suggestions, Suggestion{Declaration: tuple.Declare(f.Name, f.Type)})
+			suggestions = append(suggestions, suggestion{Declaration: tuple.Declare(f.Name, f.Type)})
 		}
 	}
 	return suggestions
 }
 
 // suggestForText is for CSV, with a source's options.
-func (r *Records) suggestForText(options map[string]string) (suggestions []Suggestion, reading Reading) {
+func (r *Records) suggestForText(options map[string]string) (suggestions []suggestion, written notation) {
 	values, nulls := make([][]string, len(r.Fields)), make([][]string, len(r.Fields))
 	for i := range r.Fields {
 		values[i], nulls[i] = r.spelt(i)
@@ -53,7 +53,7 @@ func (r *Records) suggestForText(options map[string]string) (suggestions []Sugge
 	mark := func(option string) rune { return append([]rune(options[option]), 0)[0] }
 	marks, settled := settleMarks(values, text.Marks{Decimal: mark("decimal"), Thousands: mark("thousands")})
 	for i, f := range r.Fields {
-		s := Suggestion{Declaration: tuple.Declare(f.Name, f.Type)}
+		s := suggestion{Declaration: tuple.Declare(f.Name, f.Type)}
 		n, areNumbers := numbersIn(values[i], marks)
 		switch {
 		case f.Type != tuple.String || len(values[i]) == 0:
@@ -68,18 +68,18 @@ func (r *Records) suggestForText(options map[string]string) (suggestions []Sugge
 			}
 		}
 		if s.Type != f.Type {
-			reading.NullValues = append(reading.NullValues, nulls[i]...)
+			written.NullValues = append(written.NullValues, nulls[i]...)
 		}
 		if s.Type.IsNumber() && n.grouped {
-			reading.Thousands = marks.Thousands
+			written.Thousands = marks.Thousands
 		}
 		suggestions = append(suggestions, s)
 	}
 	if marks.Decimal == ',' {
-		reading.Decimal = ','
+		written.Decimal = ','
 	}
-	reading.NullValues = slices.Compact(slices.Sorted(slices.Values(reading.NullValues)))
-	return suggestions, reading
+	written.NullValues = slices.Compact(slices.Sorted(slices.Values(written.NullValues)))
+	return suggestions, written
 }
 
 // spelt returns a field's values without their blanks, and apart from those, its spellings of null.
@@ -103,8 +103,8 @@ func firstFitting(types []tuple.Type, marks text.Marks, values []string) tuple.T
 	return tuple.String
 }
 
-func suggestInstant(name string, values []string) Suggestion {
-	s := Suggestion{Declaration: tuple.Declare(name, tuple.String)}
+func suggestInstant(name string, values []string) suggestion {
+	s := suggestion{Declaration: tuple.Declare(name, tuple.String)}
 	switch found := slices.DeleteFunc(instantTypes(name), func(d tuple.Declaration) bool { return !fits(d, text.Marks{}, values) }); {
 	case len(found) > 1 && found[0].Format != "":
 		s.Doubt = fmt.Sprintf("a %s, but is its format %q or %q?", found[0].Type, found[0].Format, found[1].Format)

@@ -12,12 +12,7 @@ import (
 // mostListed keeps the message for a wide table readable.
 const mostListed = 12
 
-// Nearest returns the known name that is fewest edits from name, or "" if none is known.
-func Nearest(name string, known []string) string {
-	nearest, _ := closest(name, known)
-	return nearest
-}
-
+// closest returns the known name that is fewest edits from name.
 func closest(name string, known []string) (nearest string, edits int) {
 	for i, candidate := range known {
 		d := distance(name, candidate)

@@ -24,7 +24,7 @@ func (e *StepError) Error() string {
 
 // Verify replays a proof from a flow's graph, and returns the plan that it proves. It searches for nothing and consults
 // no statistics. The proof must start from that graph, use only its registry's rules, give the hash that it claims at
-// every step, and end at a complete plan.
+// every step, and end at a complete plan. A wrong step gives a [*StepError].
 func Verify(ctx context.Context, d *Document, start plan.Graph, registries plan.RegistrySet) (*plan.Plan, error) {
 	if err := d.checkVersion(); err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func Verify(ctx context.Context, d *Document, start plan.Graph, registries plan.
 		return nil, err
 	}
 	p := plan.NewPlanner(start, registry)
-	if err := Replay(ctx, p, d.Steps); err != nil {
+	if err := replay(ctx, p, d.Steps); err != nil {
 		return nil, err
 	}
 	if err := p.Finish(); err != nil {
@@ -46,8 +46,7 @@ func Verify(ctx context.Context, d *Document, start plan.Graph, registries plan.
 	return &p.Plan, nil
 }
 
-// Replay applies steps that someone else has made. Its error is a [*StepError], or else the context's.
-func Replay(ctx context.Context, p *plan.Planner, steps []plan.ProofStep) error {
+func replay(ctx context.Context, p *plan.Planner, steps []plan.ProofStep) error {
 	for i, step := range steps {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

@@ -26,8 +26,3 @@ var AssertGrouping = plan.Assert("assert-grouping", plan.PreBalance, plan.Is[pla
 })
 
 func refuse(m plan.Member, why string) error { return plan.At(m.Place, fmt.Errorf("%s: %s", m, why)) }
-
-func is[T op.GroupOperation](m plan.Member) bool {
-	_, matches := m.Operation.(T)
-	return matches
-}

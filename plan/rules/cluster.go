@@ -68,11 +68,6 @@ func route(g *plan.Graph, id plan.ID, port int, shuffle plan.Shuffle) {
 // moving matches a shuffle whose records leave their node, and that no task has prepared them for.
 var moving = plan.Is(plan.Shuffle.Moves).Where(func(g *plan.Graph, e *plan.Element) bool { return !g.Input(e).PerTask })
 
-func isOperator[O plan.Operator](e *plan.Element) bool {
-	_, matches := e.Operator.(O)
-	return matches
-}
-
 // shuffleOf returns an element's operator if it is a shuffle, and else one without a route.
 func shuffleOf(e *plan.Element) plan.Shuffle {
 	shuffle, _ := e.Operator.(plan.Shuffle)

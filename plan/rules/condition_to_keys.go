@@ -10,7 +10,7 @@ import (
 
 // ConditionToKeys makes each a == b in a join's condition a key, so that the pairs that fail it are never made, and a
 // cross join need not try all. The rest of the condition must be unable to fail, since it will see fewer pairs.
-var ConditionToKeys = optional(on("condition-to-keys", plan.PostResolve, func(g *plan.Graph, e *plan.Element, join plan.Join) (bool, error) {
+var ConditionToKeys = on("condition-to-keys", plan.PostResolve, func(g *plan.Graph, e *plan.Element, join plan.Join) (bool, error) {
 	// Keys that the sides share by name are in the result once, and cannot be mixed with others.
 	if join.Where == nil || len(join.By) > 0 && (join.RightBy == nil || join.NullsMatch) {
 		return false, nil
@@ -33,4 +33,4 @@ var ConditionToKeys = optional(on("condition-to-keys", plan.PostResolve, func(g 
 	}
 	join.Where, join.Condition, join.NullsMatch = expr.All(rest), nil, false
 	return true, g.Revise(e.ID, join)
-}))
+}).AsOptional()

@@ -8,7 +8,7 @@ import (
 
 // DropLostOrder leaves out a sort whose order nothing sees before a grouping or another sort replaces it. Its fields stay
 // in use, so that a value which could not be read is still a bad record.
-var DropLostOrder = optional(on("drop-lost-order", plan.PostResolve, func(g *plan.Graph, e *plan.Element, sort plan.Sort) (bool, error) {
+var DropLostOrder = on("drop-lost-order", plan.PostResolve, func(g *plan.Graph, e *plan.Element, sort plan.Sort) (bool, error) {
 	if sort.Buffer != nil || sort.Leading > 0 || !losesOrder(g, e) {
 		return false, nil
 	}
@@ -21,7 +21,7 @@ var DropLostOrder = optional(on("drop-lost-order", plan.PostResolve, func(g *pla
 	}
 	g.Substitute(e.ID, instead.ID)
 	return true, nil
-}))
+}).AsOptional()
 
 func losesOrder(g *plan.Graph, e *plan.Element) bool {
 	for len(g.Consumers(e.ID)) == 1 {

@@ -7,10 +7,10 @@ var OneStep = plan.Partitioner("one-step", plan.PartitionSteps, func(g *plan.Gra
 	if g.Steps() != nil {
 		return nil
 	}
-	return []plan.Step{{Elements: plan.Match{Elements: g.Sorted()}.IDs()}}
+	return []plan.Step{{Elements: plan.IDs(g.Sorted())}}
 })
 
 // OneNode makes each step one node, as a platform with shared memory needs no shuffle.
 var OneNode = cuttingNodes("one-node", func(g *plan.Graph, step []*plan.Element) []plan.Node {
-	return []plan.Node{newNode(g, plan.Process, plan.Match{Elements: step}.IDs())}
+	return []plan.Node{newNode(g, plan.Process, plan.IDs(step))}
 })

@@ -16,7 +16,7 @@ import (
 // The filter must be unable to fail, since it will see more records. It passes only elements that nothing else reads,
 // that cannot fail, and that hand on its fields unchanged: so no bad record goes unseen, and each that is seen still has
 // the same fields in use.
-var PushFilter = optional(on("push-filter", plan.PostResolve, func(g *plan.Graph, e *plan.Element, _ plan.Each) (bool, error) {
+var PushFilter = on("push-filter", plan.PostResolve, func(g *plan.Graph, e *plan.Element, _ plan.Each) (bool, error) {
 	p, conditions := pusher{was: *g, changed: g}, e.Conditions()
 	if !slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return p.gains(g.Input(e), c) }) {
 		return false, nil
@@ -26,7 +26,7 @@ var PushFilter = optional(on("push-filter", plan.PostResolve, func(g *plan.Graph
 	}
 	g.Substitute(e.ID, g.Element(e.ID).Inputs[0])
 	return true, nil
-}))
+}).AsOptional()
 
 // pusher decides by the graph as it was, since values fall out of use while their filter is on its way.
 type pusher struct {

@@ -8,7 +8,7 @@ import (
 
 // ReuseOrder leaves out a sort whose records are in that order already, because an earlier sort's fields start with its
 // own. Nothing between the two may be able to fail, as its bad records would show fewer fields in use.
-var ReuseOrder = optional(on("reuse-order", plan.PostResolve, func(g *plan.Graph, e *plan.Element, sort plan.Sort) (bool, error) {
+var ReuseOrder = on("reuse-order", plan.PostResolve, func(g *plan.Graph, e *plan.Element, sort plan.Sort) (bool, error) {
 	if sort.Buffer != nil {
 		return false, nil
 	}
@@ -31,7 +31,7 @@ var ReuseOrder = optional(on("reuse-order", plan.PostResolve, func(g *plan.Graph
 	}
 	g.Substitute(e.ID, e.Inputs[0])
 	return true, nil
-}))
+}).AsOptional()
 
 // dropsOrPasses reports whether all that an element may do to a record's place in the stream is drop it, unseen.
 func dropsOrPasses(g *plan.Graph, e *plan.Element) bool {

@@ -4,7 +4,7 @@ import "github.com/weir/weir/plan"
 
 // TopN tells a sort how many records the limit after it takes, so that it can drop the others early.
 // The limit must be all that reads the sort, through nothing that could drop a record or find one bad.
-var TopN = optional(on("top-n", plan.PostResolve, func(g *plan.Graph, e *plan.Element, limit plan.Limit) (bool, error) {
+var TopN = on("top-n", plan.PostResolve, func(g *plan.Graph, e *plan.Element, limit plan.Limit) (bool, error) {
 	above := g.Input(e)
 	for len(g.Consumers(above.ID)) == 1 && g.IsTransparent(above) {
 		above = g.Input(above)
@@ -16,4 +16,4 @@ var TopN = optional(on("top-n", plan.PostResolve, func(g *plan.Graph, e *plan.El
 	sort.Leading = limit.N
 	g.Replace(above, sort, above.Inputs...)
 	return true, nil
-}))
+}).AsOptional()

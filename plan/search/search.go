@@ -118,7 +118,7 @@ func (s *searcher) orderJoins(open []*plan.Element) error {
 		}
 		var tables []*estimate
 		if block != nil && len(block.Tables) > 2 {
-			tables = s.estimates.ofAll(idsOf(block.Tables))
+			tables = s.estimates.ofAll(plan.IDs(block.Tables))
 		}
 		if tables == nil {
 			if err := s.chooseSides(e); err != nil {
@@ -135,8 +135,6 @@ func (s *searcher) orderJoins(open []*plan.Element) error {
 	}
 	return nil
 }
-
-func idsOf(elements []*plan.Element) []plan.ID { return plan.Match{Elements: elements}.IDs() }
 
 func (s *searcher) reorder(block *joins.Block, tables []*estimate) error {
 	p := blockOf(block, tables)

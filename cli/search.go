@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,20 +24,11 @@ type searchFlags struct {
 
 func addSearchFlags(command *cobra.Command) *searchFlags {
 	s, flags := new(searchFlags), command.Flags()
-	flags.Var(countFlag(&s.budget, 1<<31-1), "search-budget", fmt.Sprintf("cost at most `N` joins in search of their best order (default %d)", search.DefaultBudget))
+	flags.Var(countFlag(&s.budget, math.MaxInt32), "search-budget", fmt.Sprintf("cost at most `N` joins in search of their best order (default %d)", search.DefaultBudget))
 	flags.Var(countFlag(&s.planners, search.MostPlanners), "planners", "share that search among `N` planner processes")
 	flags.StringVar(&s.command, "planner-command", "", "start each planner with this shell `COMMAND`, such as 'ssh node$WEIR_PLANNER weir planner'")
 	flags.Var(flagFunc(s.setPatience), "planner-patience", "give a planner's part to another after this `TIME` (default 4s, and more with a larger budget)")
 	return s
-}
-
-func countFlag(count *int, most int) flagFunc {
-	return func(value string) (err error) {
-		if *count, err = strconv.Atoi(value); err != nil || *count < 1 || *count > most {
-			return fmt.Errorf("give a whole number from 1 to %d", most)
-		}
-		return nil
-	}
 }
 
 func (s *searchFlags) setPatience(value string) (err error) {
