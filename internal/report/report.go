@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -150,15 +149,13 @@ func plansOf(stats weir.Stats) (shown []shownPlan) {
 		}
 	}
 	for _, p := range plans {
-		shown = append(shown, shownPlan{Picture: picture(explain.SVG(annotated(p, elements[p]))), Registry: p.Proof.Registry, Rules: explain.Rules(p), Elements: elements[p]})
+		shown = append(shown, shownPlan{Picture: picture(explain.AnnotatedSVG(p, notesOn(elements[p]))), Registry: p.Proof.Registry, Rules: explain.Rules(p), Elements: elements[p]})
 	}
 	return shown
 }
 
-// annotated puts each element's figures where a picture shows its tap.
-func annotated(p *plan.Plan, elements []element) *plan.Plan {
-	noted := *p
-	noted.Taps = maps.Collect(maps.All(p.Taps))
+func notesOn(elements []element) map[plan.ID]string {
+	notes := map[plan.ID]string{}
 	for _, e := range elements {
 		figures := []string{humanize.Comma(e.Out) + " out", seconds(e.Busy)}
 		if e.Lost > 0 {
@@ -167,10 +164,7 @@ func annotated(p *plan.Plan, elements []element) *plan.Plan {
 		if e.Spilled > 0 {
 			figures = append(figures, size(e.Spilled)+" spilled")
 		}
-		if tap := p.Taps[e.ID]; tap != "" {
-			figures = append(figures, tap)
-		}
-		noted.Taps[e.ID] = strings.Join(figures, ", ")
+		notes[e.ID] = strings.Join(figures, ", ")
 	}
-	return &noted
+	return notes
 }

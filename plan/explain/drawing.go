@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,12 +10,17 @@ import (
 )
 
 // DOT shows a graph for Graphviz, with a frame around each step and node that it has been cut into so far.
-func DOT(p *plan.Plan) string { return newView(p).diagram().DOT() }
+func DOT(p *plan.Plan) string { return newView(p).diagram(nil).DOT() }
 
 // SVG draws a plan.
-func SVG(p *plan.Plan) string { return newView(p).diagram().SVG() }
+func SVG(p *plan.Plan) string { return AnnotatedSVG(p, nil) }
 
-func (v view) diagram() diagram.Diagram {
+// AnnotatedSVG is [SVG] with small print for some elements, such as their figures from a run.
+func AnnotatedSVG(p *plan.Plan, notes map[plan.ID]string) string {
+	return newView(p).diagram(notes).SVG()
+}
+
+func (v view) diagram(notes map[plan.ID]string) diagram.Diagram {
 	d, boxOf := diagram.Diagram{Title: "plan by " + v.Proof.Registry}, map[plan.ID]int{}
 	// In a trace, an element may be in no frame yet, or out of order. It is then drawn as its first consumer is.
 	var add func(within []string, ids ...plan.ID)
@@ -24,7 +30,7 @@ func (v view) diagram() diagram.Diagram {
 			if _, drawn := boxOf[id]; drawn || e == nil {
 				continue
 			}
-			box := v.box(e, within)
+			box := v.box(e, within, notes[id])
 			add(within, e.Inputs...)
 			for port, input := range e.Inputs {
 				box.Arrows = append(box.Arrows, diagram.Arrow{From: boxOf[input], Label: sideOf(e, port), Dashed: v.g.Element(input).EndsNode()})
@@ -44,8 +50,11 @@ func (v view) diagram() diagram.Diagram {
 	return d
 }
 
-func (v view) box(e *plan.Element, within []string) diagram.Box {
-	box := diagram.Box{Text: fmt.Sprintf("#%d %s", e.ID, Describe(e)), Note: v.Taps[e.ID], Within: within}
+func (v view) box(e *plan.Element, within []string, note string) diagram.Box {
+	box := diagram.Box{Text: fmt.Sprintf("#%d %s", e.ID, Describe(e)), Note: cmp.Or(note, v.Taps[e.ID]), Within: within}
+	if note != "" && v.Taps[e.ID] != "" {
+		box.Note += ", " + v.Taps[e.ID]
+	}
 	box.Tip = strings.TrimSpace(v.describe(e) + "\n" + e.Place.String())
 	switch e.Operator.(type) {
 	case plan.Source, plan.Sink, plan.Temporary:
