@@ -456,3 +456,15 @@ func TestIncrementalStateIsBounded(t *testing.T) {
 	f.takes()
 	wantEqual(t, []int{strings.Count(contentOf(t, "out/.weir-manifest"), `"gone"`)}, 1000)
 }
+
+func TestReplacingAPartitionKeepsTheLedger(t *testing.T) {
+	f := newFollower(t, lines.Scheme(), "in/a.log", "one\n", "mended.csv", "v\n1\n")
+	in := func(mode tap.WriteMode) tap.Job {
+		return jobOf(tap.Files(f.url+"/out/", typed(), tap.Partition("group"), tap.Mode(mode)))
+	}
+	f.job = in(tap.Append)
+	f.takes("one")
+	write(t, listed(t, in(tap.ReplacePartitions), "mended.csv"), 1)
+	put(t, "in/b.log", "two\n")
+	f.takes("two")
+}

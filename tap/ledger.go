@@ -108,13 +108,10 @@ func (s *succession) ledger() (files []commit.Followed) {
 
 // keepLedger gives a destination's next manifest its record of incremental sources.
 func (o *outlook) keepLedger(d *destination, next *commit.Manifest) {
-	if d.mode != Append {
-		return
-	}
-	if d.manifest != nil {
+	if d.manifest != nil && (d.mode == Append || d.mode == ReplacePartitions) {
 		next.Ledger = d.manifest.Ledger
 	}
-	if len(o.followed) == 0 {
+	if d.mode != Append || len(o.followed) == 0 {
 		return
 	}
 	last := len(next.Batches) - 1
