@@ -27,9 +27,11 @@ func (f *Flow) checkIncremental() error {
 		if len(e.Inputs) == 0 && !f.sourceNamed(e.Pipe).isIncremental() {
 			repeated[e.ID] = e.Pipe
 		}
-		_, joins := e.Operator.(plan.Join)
-		if joins && slices.ContainsFunc(e.Inputs, func(id plan.ID) bool { return repeated[id] == "" }) {
-			continue // The other side is only looked up.
+		if join, joins := e.Operator.(plan.Join); joins {
+			left, right := repeated[e.Inputs[0]], repeated[e.Inputs[1]]
+			if left == "" && !join.Kind.KeepsRight() || right == "" && !join.Kind.KeepsLeft() {
+				continue // The other side is only looked up.
+			}
 		}
 		for _, id := range e.Inputs {
 			if repeated[id] != "" {
@@ -42,7 +44,7 @@ func (f *Flow) checkIncremental() error {
 		}
 		if files, isFiles := f.sinks[to.Index].tap.(*tap.FileTap); isFiles && files.Appends() {
 			if appends = true; repeated[e.ID] != "" {
-				return plan.At(e.Place, fmt.Errorf("%s would get all of the source %q again whenever %q has new records: make both incremental, or give each a flow of its own",
+				return plan.At(e.Place, fmt.Errorf("%s would get the records of the source %q again whenever %q has new records: make both incremental, or give each a flow of its own",
 					files, repeated[e.ID], f.sources[first].name))
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/scheme/lines"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/store"
@@ -188,5 +189,36 @@ func TestLogrotate(t *testing.T) {
 				t.Errorf("the rotations are %q", rotations)
 			}
 		})
+	}
+}
+
+func TestAJoinMayOnlyLookUpAnOrdinarySource(t *testing.T) {
+	folder := t.TempDir()
+	log, lookup := weir.NewPipe("log"), weir.NewPipe("lookup")
+	for _, c := range []struct {
+		left, right *weir.Pipe
+		kind        plan.JoinKind
+		refused     bool
+	}{
+		{log, lookup, weir.InnerJoin, false},
+		{log, lookup, weir.LeftJoin, false},
+		{log, lookup, weir.AntiJoin, false},
+		{log, lookup, weir.RightJoin, true},
+		{log, lookup, weir.OuterJoin, true},
+		{lookup, log, weir.RightJoin, false},
+		{lookup, log, weir.SemiJoin, false},
+		{lookup, log, weir.LeftJoin, true},
+		{lookup, log, weir.AntiJoin, true},
+		{lookup, lookup.Join(log, weir.On{By: []string{"line"}}), weir.InnerJoin, false},
+		{log, lookup.Join(log, weir.On{By: []string{"line"}, Kind: weir.LeftJoin}), weir.InnerJoin, false},
+	} {
+		_, err := weir.Bind(
+			weir.Source("log", tap.Files(folder+"/app.log", lines.Scheme(), tap.Incremental())),
+			weir.Source("lookup", tap.Files(folder+"/lookup.txt", lines.Scheme())),
+			weir.Sink(c.left.Join(c.right, weir.On{By: []string{"line"}, Kind: c.kind}), tap.Files(folder+"/out/", lines.Scheme(), tap.Mode(tap.Append))),
+		)
+		if (err != nil) != c.refused || err != nil && !strings.Contains(err.Error(), `"lookup" again`) {
+			t.Errorf("the %s join of %s with %s gave %v", c.kind, c.left.Name(), c.right.Name(), err)
+		}
 	}
 }

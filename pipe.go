@@ -167,6 +167,9 @@ func merge(place tuple.Place, union bool, first *Pipe, others []*Pipe) *Pipe {
 	merged := &Pipe{operator: plan.Merge{Union: union}, inputs: append([]*Pipe{first}, others...), place: place}
 	var names []string
 	for _, input := range merged.inputs {
+		if input == nil {
+			continue // Bind reports it.
+		}
 		for name := range strings.SplitSeq(input.name, "+") {
 			if !slices.Contains(names, name) {
 				names = append(names, name)

@@ -153,3 +153,10 @@ func TestOperatorsAllocateNothingForEachRecord(t *testing.T) {
 		t.Errorf("80,000 more records took %v more allocations", many-few)
 	}
 }
+
+func TestANilPipeInAMergeIsAMistake(t *testing.T) {
+	_, err := weir.Bind(weir.Sink(weir.Merge(nil, weir.NewPipe("in")), tap.Files("-", csv.Scheme())))
+	if err == nil || !strings.Contains(err.Error(), "one of the pipes is nil") {
+		t.Errorf("got %v", err)
+	}
+}
