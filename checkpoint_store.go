@@ -7,10 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 
+	"github.com/weir/weir/internal/direct"
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/scheme"
 	"github.com/weir/weir/tap"
@@ -49,22 +49,13 @@ func (f *Flow) checkpointFolders(ctx context.Context) (folders []string, err err
 	return folders, nil
 }
 
-func connect(ctx context.Context, folder string) (store.Store, string, error) {
-	location, err := store.Parse(folder)
-	if err != nil {
-		return nil, "", err
-	}
-	s, err := location.Store(ctx)
-	return s, location.Path, err
-}
-
 // lockCheckpoints is for flows that no sink's lock keeps apart, as those that write to standard output.
 func lockCheckpoints(ctx context.Context, folder, flow string) (store.Lock, error) {
-	s, name, err := connect(ctx, folder)
+	s, at, err := store.Connect(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
-	lock, err := s.Lock(ctx, path.Join(name, checkpointsLock), fmt.Sprintf("another run of the flow %q", flow))
+	lock, err := s.Lock(ctx, path.Join(at.Path, checkpointsLock), fmt.Sprintf("another run of the flow %q", flow))
 	if err != nil {
 		return nil, fmt.Errorf("cannot store checkpoints in %s: %w", folder, err)
 	}
@@ -80,9 +71,9 @@ func (f *Flow) removeCheckpoints(ctx context.Context) {
 }
 
 func removeFolder(ctx context.Context, folder, flow string) error {
-	s, name, err := connect(ctx, folder)
+	s, at, err := store.Connect(ctx, folder)
 	if err == nil {
-		_, err = s.Stat(ctx, name)
+		_, err = s.Stat(ctx, at.Path)
 	}
 	if err != nil {
 		return err
@@ -91,13 +82,13 @@ func removeFolder(ctx context.Context, folder, flow string) error {
 	if err != nil {
 		return err
 	}
-	inside, err := s.List(ctx, name)
+	inside, err := s.List(ctx, at.Path)
 	for _, info := range inside {
 		if path.Base(info.Path) != checkpointsLock {
 			err = errors.Join(err, s.RemoveAll(ctx, info.Path))
 		}
 	}
-	return errors.Join(err, lock.Unlock(ctx), s.Remove(ctx, name))
+	return errors.Join(err, lock.Unlock(ctx), s.Remove(ctx, at.Path))
 }
 
 var countsFields = tuple.Fields{{Name: "counts", Type: tuple.JSON}}
@@ -116,7 +107,10 @@ func writeCounts(ctx context.Context, transaction *tap.Transaction, to tap.Sink,
 		return err
 	}
 	record := &tuple.Batch{Len: 1, Columns: []*tuple.Column{{Type: tuple.JSON, Strings: []string{string(encoded)}}}}
-	return writeAll(ctx, writer, record, true)
+	if err := direct.Write(ctx, writer, record); err != nil {
+		return err
+	}
+	return direct.Flush(ctx, writer)
 }
 
 func readCounts(ctx context.Context, from tap.Source) (counts exec.Counts, err error) {
@@ -144,41 +138,20 @@ func (f *Flow) copyTrapped(ctx context.Context, c *cutter, part int, staged exec
 				}
 			}
 			picked.Gather(b, rows[output])
-			if err := writeAll(ctx, writers[output], picked, false); err != nil {
+			if err := direct.Write(ctx, writers[output], picked); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
 	for _, writer := range writers {
-		err = cmp.Or(err, flush(ctx, writer))
+		err = cmp.Or(err, direct.Flush(ctx, writer))
 	}
 	return err
 }
 
-// writeAll writes records of which none may be refused.
-func writeAll(ctx context.Context, writer tap.Writer, b *tuple.Batch, last bool) error {
-	var faults tuple.Faults
-	switch err := writer.Write(b, &faults); {
-	case err != nil:
-		return err
-	case faults.Len() > 0:
-		return faults.All()[0].Err
-	case last || writer.Full():
-		return flush(ctx, writer)
-	}
-	return nil
-}
-
-func flush(ctx context.Context, writer tap.Writer) error {
-	if err := writer.Seal(); err != nil {
-		return err
-	}
-	return writer.Flush(ctx)
-}
-
 // readAll reads a source on this goroutine.
-func readAll(ctx context.Context, from tap.Source, take batchFunc) error {
+func readAll(ctx context.Context, from tap.Source, take direct.Receiver) error {
 	listing, err := from.List(ctx, tap.Query{})
 	if err != nil {
 		return err
@@ -188,28 +161,5 @@ func readAll(ctx context.Context, from tap.Source, take batchFunc) error {
 		return err
 	}
 	defer input.Close()
-	splits, err := input.Splits(ctx, scheme.Request{Used: slices.Repeat([]bool{true}, len(input.Fields())), BatchSize: tuple.BatchSize})
-	if err != nil {
-		return err
-	}
-	defer splits.Close()
-	for {
-		split, err := splits.Next(ctx)
-		if err == io.EOF {
-			return nil
-		}
-		if err == nil {
-			err = cmp.Or(split.Read(ctx, take), ctx.Err())
-		}
-		if err != nil {
-			return err
-		}
-	}
+	return direct.Read(ctx, input, scheme.Request{Used: slices.Repeat([]bool{true}, len(input.Fields())), BatchSize: tuple.BatchSize}, take)
 }
-
-// batchFunc is a [scheme.Receiver] for files that hold no bad records.
-type batchFunc func(*tuple.Batch) error
-
-func (f batchFunc) Batch(b *tuple.Batch) error                       { return f(b) }
-func (batchFunc) Reject(_ tuple.Place, _ string, reason error) error { return reason }
-func (batchFunc) Count(string, int64)                                {}

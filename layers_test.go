@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"tap"},
 	{"plan", "internal/diagram"},
 	{"internal/exec", "internal/hashtable", "internal/sorter", "internal/spill"},
-	{"internal/cluster", "internal/engine"},
+	{"internal/cluster", "internal/engine", "internal/direct"},
 	{"platform"},
 	{"."},
 	{"flowfile", "weirtest", "internal/oracle", "internal/tabletest"},

@@ -1,14 +1,10 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
 
-	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/scheme"
-	"github.com/weir/weir/tuple"
 )
 
 // chain is the splits of several things in turn, for one goroutine.
@@ -43,32 +39,4 @@ func (c *chain) Close() error {
 		return nil
 	}
 	return current.Close()
-}
-
-// readAll passes an input's batches to a function. The input must have no bad records.
-func readAll(ctx context.Context, from exec.Input, request scheme.Request, take func(*tuple.Batch) error) error {
-	splits, err := from.Splits(ctx, request)
-	if err != nil {
-		return err
-	}
-	for err == nil {
-		var split scheme.Split
-		if split, err = splits.Next(ctx); err == nil {
-			err = cmp.Or(split.Read(ctx, batches(take)), ctx.Err())
-		}
-	}
-	if err == io.EOF {
-		err = nil
-	}
-	return cmp.Or(err, splits.Close())
-}
-
-// batches is a [scheme.Receiver] of records that weir stored itself.
-type batches func(*tuple.Batch) error
-
-func (take batches) Batch(b *tuple.Batch) error { return take(b) }
-func (batches) Count(string, int64)             {}
-
-func (batches) Reject(place tuple.Place, _ string, reason error) error {
-	return fmt.Errorf("%s: a record that was stored for a later task cannot be read back: %w", place, reason)
 }

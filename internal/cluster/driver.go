@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -12,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weir/weir/internal/direct"
 	"github.com/weir/weir/internal/engine"
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/plan"
@@ -244,24 +244,9 @@ func (d *driver) copyTrap(ctx context.Context, to outlet) error {
 	if err != nil {
 		return err
 	}
-	flush := func() error {
-		if err := w.Seal(); err != nil {
-			return err
-		}
-		return w.Flush(ctx)
-	}
-	var faults tuple.Faults
-	err = readAll(ctx, d.stored(to), scheme.Request{BatchSize: d.job.BatchSize}, func(b *tuple.Batch) error {
-		switch err := w.Write(b, &faults); {
-		case faults.Len() > 0:
-			return errors.Join(err, faults.All()[0].Err)
-		case err != nil || !w.Full():
-			return err
-		}
-		return flush()
-	})
+	err = direct.Read(ctx, d.stored(to), scheme.Request{BatchSize: d.job.BatchSize}, func(b *tuple.Batch) error { return direct.Write(ctx, w, b) })
 	if err != nil {
 		return fmt.Errorf("writing to the trap %s: %w", d.job.Traps[to.Trap].Where, err)
 	}
-	return flush()
+	return direct.Flush(ctx, w)
 }

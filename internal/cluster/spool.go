@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/direct"
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/scheme"
@@ -101,7 +102,7 @@ func (u *unspooling) Read(ctx context.Context, out scheme.Receiver) error {
 	if u.placed {
 		u.batch.Origin = u
 	}
-	return u.split.Read(ctx, batches(func(b *tuple.Batch) error {
+	return u.split.Read(ctx, direct.Receiver(func(b *tuple.Batch) error {
 		u.read, u.batch.Len = b, b.Len
 		for i, position := range u.used {
 			u.batch.Columns[position] = b.Columns[i]

@@ -148,7 +148,7 @@ func (s *submission) partitionsFor(shuffle plan.Shuffle) int {
 	return s.partitions
 }
 
-// nameOf names a node by its role and its first pipes.
+// nameOf names a node by its first pipes.
 func (s *submission) nameOf(node plan.Node) string {
 	const most = 4
 	var pipes []string

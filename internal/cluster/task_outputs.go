@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weir/weir/internal/direct"
 	"github.com/weir/weir/internal/exec"
 	"github.com/weir/weir/internal/pack"
 	"github.com/weir/weir/plan"
@@ -178,7 +179,7 @@ func (t *task) dealToRanges(ctx context.Context, shuffle *plan.Element) error {
 	}
 	out := slices.IndexFunc(t.Edges, func(e edge) bool { return e.From == t.attempt.Stage })
 	s := t.newSender(out, all.bounds(t.Stages[t.Edges[out].To].Partitions))
-	return readAll(ctx, t.receiver(shuffle, waiting), scheme.Request{BatchSize: t.BatchSize}, s.add)
+	return direct.Read(ctx, t.receiver(shuffle, waiting), scheme.Request{BatchSize: t.BatchSize}, s.add)
 }
 
 func isByRange(e *plan.Element) bool {

@@ -12,7 +12,7 @@ import (
 
 // Connector returns the platform on which flows run by default.
 func Connector() platform.Connector {
-	return platform.Connector{Name: "local", Planner: plan.RegistrySet{Registries: []plan.Registry{Registry()}}, Run: Run}
+	return platform.Connector{Name: "local", Planner: plan.RegistrySet{Registries: []plan.Registry{Registry()}}, Run: runJob}
 }
 
 // Registry returns the rules that plan for one process.
@@ -20,8 +20,8 @@ func Registry() plan.Registry {
 	return plan.Registry{Name: "local", Rules: append(rules.Common(), rules.OneStep, rules.OneNode, rules.OrderPipelines)}
 }
 
-// Run runs a job's pipelines one after another, each on all workers. The counts are valid after a failure too.
-func Run(ctx context.Context, job exec.Job) (exec.Counts, error) {
+// runJob runs a job's pipelines one after another, each on all workers. The counts are valid after a failure too.
+func runJob(ctx context.Context, job exec.Job) (exec.Counts, error) {
 	run := exec.NewRun(job)
 	defer run.Close()
 	for i, step := range job.Graph.Steps() {

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"sync"
 )
 
@@ -22,14 +20,4 @@ func (l Location) Environment(ctx context.Context) (map[string]string, error) {
 		return nil, nil
 	}
 	return delegate.(Delegate)(ctx)
-}
-
-// Absolute returns the location as a process in any folder can use it.
-func (l Location) Absolute() (Location, error) {
-	if l.Scheme != "" || filepath.IsAbs(l.Path) {
-		return l, nil
-	}
-	// The system, and no cleaning of the path, must say where ".." leads.
-	here, err := os.Getwd()
-	return l.At(filepath.ToSlash(here) + "/" + l.Path), err
 }

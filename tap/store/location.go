@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -114,6 +115,26 @@ func (l Location) Store(ctx context.Context) (Store, error) {
 	}
 	registry.stores[root] = s
 	return s, nil
+}
+
+// Connect parses a path or URL, and connects to its store.
+func Connect(ctx context.Context, name string) (Store, Location, error) {
+	l, err := Parse(name)
+	if err != nil {
+		return nil, l, err
+	}
+	s, err := l.Store(ctx)
+	return s, l, err
+}
+
+// Absolute returns the location as a process in any folder can use it.
+func (l Location) Absolute() (Location, error) {
+	if l.Scheme != "" || filepath.IsAbs(l.Path) {
+		return l, nil
+	}
+	// The system, and no cleaning of the path, must say where ".." leads.
+	here, err := os.Getwd()
+	return l.At(filepath.ToSlash(here) + "/" + l.Path), err
 }
 
 // At returns the location of another path in the same store.

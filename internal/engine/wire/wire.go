@@ -41,8 +41,8 @@ const (
 	Failed   Kind = 'f' // from it: message, and the body of a worker's Failure, if any
 )
 
-// MaxBody is the largest body, which is well within what a Java array holds.
-const MaxBody = 1 << 30
+// maxBody is the largest body, which is well within what a Java array holds.
+const maxBody = 1 << 30
 
 // ErrDamaged is the error for bytes that the other side cannot have meant.
 var ErrDamaged = errors.New("a message from the cluster's bridge is damaged")
@@ -62,7 +62,7 @@ func ReadGreeting(r io.Reader) error {
 // Write writes a frame whose body is head and then tail.
 func Write(w io.Writer, kind Kind, head Body, tail []byte) error {
 	size := len(head) + len(tail)
-	if size > MaxBody {
+	if size > maxBody {
 		return fmt.Errorf("%d bytes are too many to send at once between the machines of a cluster", size)
 	}
 	if _, err := w.Write(append(Body{byte(kind)}.Int(size), head...)); err != nil || len(tail) == 0 {
@@ -79,7 +79,7 @@ func Read(r io.Reader, buffer []byte) (Kind, []byte, error) {
 		return 0, nil, err
 	}
 	size := binary.BigEndian.Uint32(header[1:])
-	if size > MaxBody {
+	if size > maxBody {
 		return 0, nil, ErrDamaged
 	}
 	// The body grows as it arrives, so that a damaged length claims little memory.
