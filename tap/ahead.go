@@ -6,13 +6,8 @@ import (
 	"sync"
 )
 
-const (
-	chunkSize = 256 << 10
-	// chunksAhead is how many chunks may wait to be read.
-	chunksAhead = 4
-)
-
-var chunkBuffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+// chunksAhead is how many chunks may wait to be read.
+const chunksAhead = 4
 
 // chunk is what one read gave.
 type chunk struct {

@@ -38,7 +38,7 @@ func (o *stagedOutput) carry(ctx context.Context) error {
 		if o.supersedes[batch.Run] {
 			continue
 		}
-		copied, err := copyAll(to, old, batch, edited && o.archive == nil)
+		copied, err := copyRecords(ctx, to, old, batch, edited && o.archive == nil)
 		if err != nil {
 			return err
 		}
@@ -48,15 +48,17 @@ func (o *stagedOutput) carry(ctx context.Context) error {
 	return nil
 }
 
-// copyAll copies a batch's records. With endLine, it adds the last line's end if an editor has dropped that.
-func copyAll(to io.Writer, from io.ReaderAt, batch commit.Batch, endLine bool) (int64, error) {
-	if batch.Size == 0 {
-		return 0, nil
+// copyRecords copies a batch's records. With endLine, it adds the last line's end if an editor has dropped that.
+func copyRecords(ctx context.Context, to io.Writer, from io.ReaderAt, batch commit.Batch, endLine bool) (int64, error) {
+	copied, err := copyChunks(ctx, to, io.NewSectionReader(from, batch.Offset, batch.Size))
+	if err != nil || !endLine || copied == 0 {
+		return copied, err
 	}
-	buffer := chunkBuffers.Get().(*[chunkSize]byte)
-	defer chunkBuffers.Put(buffer)
-	copied, err := io.CopyBuffer(to, io.NewSectionReader(from, batch.Offset, batch.Size), buffer[:])
-	if err == nil && endLine && copied > 0 && buffer[(copied-1)%chunkSize] != '\n' {
+	var last [1]byte
+	if n, err := from.ReadAt(last[:], batch.Offset+copied-1); n == 0 {
+		return copied, err
+	}
+	if last[0] != '\n' {
 		_, err = to.Write([]byte{'\n'})
 		copied++
 	}

@@ -64,8 +64,6 @@ func (t *FileTap) digest(ctx context.Context, f *file, part digesting) (d digest
 			rest = io.NewSectionReader(stored, d.length, end-d.length)
 		}
 	}
-	buffer := chunkBuffers.Get().(*[chunkSize]byte)
-	defer chunkBuffers.Put(buffer)
 	check := checksum(part.from.Checksum)
 	for lengths := part.lengths; ; {
 		for ; len(lengths) > 0 && lengths[0] <= d.length; lengths = lengths[1:] {
@@ -81,7 +79,7 @@ func (t *FileTap) digest(ctx context.Context, f *file, part digesting) (d digest
 		if midway > d.length {
 			stop, to = min(stop, midway), io.MultiWriter(sum, &check)
 		}
-		n, err := io.CopyBuffer(to, io.LimitReader(cancellable{ctx, rest}, stop-d.length), buffer[:])
+		n, err := copyChunks(ctx, to, io.LimitReader(rest, stop-d.length))
 		if d.length += n; n == 0 || err != nil {
 			d.hash = hex.EncodeToString(sum.Sum(nil))
 			return d, err
@@ -107,10 +105,8 @@ func (f *file) reaches(ctx context.Context, midway commit.Midway) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	buffer := chunkBuffers.Get().(*[chunkSize]byte)
-	defer chunkBuffers.Put(buffer)
 	var check checksum
-	_, err = io.CopyBuffer(&check, io.LimitReader(cancellable{ctx, stored}, midway.Offset), buffer[:])
+	_, err = copyChunks(ctx, &check, io.LimitReader(stored, midway.Offset))
 	return uint32(check) == midway.Checksum, cmp.Or(err, stored.reader.Close())
 }
 

@@ -109,7 +109,7 @@ func mayBeAt(ctx context.Context, earlier commit.Input, path string) (bool, erro
 }
 
 func stat(ctx context.Context, name string) (store.Info, error) {
-	s, location, err := connect(ctx, name)
+	s, location, err := store.Connect(ctx, name)
 	if err != nil {
 		return store.Info{}, err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/weir/weir/scheme"
@@ -203,30 +202,6 @@ func (t *tracked) asSample() *file {
 		}
 	}
 	return f
-}
-
-// resolveAll returns the one spelling of each file's path. It asks the store once for each folder or link.
-func resolveAll(ctx context.Context, files []*file) ([]string, error) {
-	paths, folders := make([]string, len(files)), map[store.Location]string{}
-	for i, f := range files {
-		if f.Kind == store.Pipe {
-			return nil, fmt.Errorf("%s is a pipe, which cannot be read from the middle: remove incremental from the source", f.name)
-		}
-		folder, name := f.location.At(path.Dir(f.Path)), path.Base(f.Path)
-		if f.Link {
-			folder, name = f.location, ""
-		}
-		resolved, known := folders[folder]
-		if !known {
-			var err error
-			if resolved, err = f.store.Resolve(ctx, folder.Path); err != nil {
-				return nil, err
-			}
-			folders[folder] = resolved
-		}
-		paths[i] = f.location.At(path.Join(resolved, name)).String()
-	}
-	return paths, nil
 }
 
 // newRecords says which incremental source has records to add, or is "".

@@ -41,6 +41,12 @@ func (o soleOutput) Commit(ctx context.Context) error {
 
 func (o soleOutput) Abort(context.Context) error { return o.tx.Close() }
 
+// CheckFields implements [Typed]: the partition and the format must suit the fields.
+func (t *FileTap) CheckFields(fields tuple.Fields) error {
+	_, err := t.newEncoding(Staging{Fields: fields})
+	return err
+}
+
 // encoding is how a file sink turns a run's records into files.
 type encoding struct {
 	parts     parts

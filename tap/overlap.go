@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/weir/weir/tap/internal/commit"
-	"github.com/weir/weir/tap/store"
 )
 
 // OverlapError reports two taps that one flow cannot have together. It means that the flow is wrong.
@@ -71,35 +70,6 @@ func fileTaps[T Tap](taps []T) (files []*FileTap) {
 		}
 	}
 	return files
-}
-
-// target is where a sink writes.
-type target struct {
-	commit.Place
-	// stream is true for standard output, a device or a FIFO, which has only a Location, as it was spelt.
-	stream bool
-}
-
-func (t *FileTap) target(ctx context.Context) (target, error) {
-	s, location, err := connect(ctx, t.paths[0])
-	if err != nil {
-		return target{}, err
-	}
-	if t.paths[0] == standardStream || !t.isFolder() && isPipe(ctx, s, location) {
-		return target{Place: commit.Place{Location: location}, stream: true}, nil
-	}
-	if location.Path, err = s.Resolve(ctx, location.Path); err != nil {
-		return target{}, fmt.Errorf("%s: %w", t, err)
-	}
-	return target{Place: commit.Place{Store: s, Location: location, Folder: t.isFolder()}}, nil
-}
-
-func isPipe(ctx context.Context, s store.Store, location store.Location) bool {
-	if location.Scheme != "" {
-		return false
-	}
-	info, err := s.Stat(ctx, location.Path)
-	return err == nil && info.Kind == store.Pipe
 }
 
 func (a target) collides(b target) bool {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"io"
 	"iter"
 	"slices"
 	"time"
@@ -84,10 +83,8 @@ func (o *outlook) hash(ctx context.Context, f *file) (string, error) {
 		return "", err
 	}
 	defer stored.Close()
-	buffer := chunkBuffers.Get().(*[chunkSize]byte)
-	defer chunkBuffers.Put(buffer)
 	hash := sha256.New()
-	if _, err := io.CopyBuffer(hash, cancellable{ctx, stored}, buffer[:]); err != nil {
+	if _, err := copyChunks(ctx, hash, stored); err != nil {
 		return "", err
 	}
 	o.hashes[f.name] = hex.EncodeToString(hash.Sum(nil))
@@ -108,17 +105,4 @@ func (o *outlook) forgetHashes(ctx context.Context) {
 			_ = d.Amend(ctx, d.manifest)
 		}
 	}
-}
-
-// cancellable lets a long read of the local disk be interrupted.
-type cancellable struct {
-	ctx    context.Context
-	reader io.Reader
-}
-
-func (c cancellable) Read(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return c.reader.Read(p)
 }

@@ -21,18 +21,9 @@ type root struct {
 	literal bool
 }
 
-func connect(ctx context.Context, name string) (store.Store, store.Location, error) {
-	location, err := store.Parse(name)
-	if err != nil {
-		return nil, location, err
-	}
-	s, err := location.Store(ctx)
-	return s, location, err
-}
-
 // findRoot takes a name that exists as it is, so that "report [final].csv" needs no escapes.
 func findRoot(ctx context.Context, name string) (root, error) {
-	s, location, err := connect(ctx, name)
+	s, location, err := store.Connect(ctx, name)
 	if err != nil {
 		return root{}, err
 	}

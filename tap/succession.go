@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
 	"github.com/weir/weir/tap/internal/commit"
 	"github.com/weir/weir/tap/internal/parallel"
+	"github.com/weir/weir/tap/store"
 )
 
 // succession works out which of the files that are listed now is which of a ledger's, and what is new in each.
@@ -80,6 +82,30 @@ func (s *succession) track(ctx context.Context, l *fileListing) error {
 		s.workers = max(s.workers, f.store.Traits().Parallel)
 	}
 	return nil
+}
+
+// resolveAll returns the one spelling of each file's path. It asks the store once for each folder or link.
+func resolveAll(ctx context.Context, files []*file) ([]string, error) {
+	paths, folders := make([]string, len(files)), map[store.Location]string{}
+	for i, f := range files {
+		if f.Kind == store.Pipe {
+			return nil, fmt.Errorf("%s is a pipe, which cannot be read from the middle: remove incremental from the source", f.name)
+		}
+		folder, name := f.location.At(path.Dir(f.Path)), path.Base(f.Path)
+		if f.Link {
+			folder, name = f.location, ""
+		}
+		resolved, known := folders[folder]
+		if !known {
+			var err error
+			if resolved, err = f.store.Resolve(ctx, folder.Path); err != nil {
+				return nil, err
+			}
+			folders[folder] = resolved
+		}
+		paths[i] = f.location.At(path.Join(resolved, name)).String()
+	}
+	return paths, nil
 }
 
 func (s *succession) changed() []*tracked {

@@ -9,7 +9,7 @@ import (
 	"github.com/weir/weir/tuple"
 )
 
-// Tap is what sources and sinks have in common.
+// Tap is what sources and sinks have in common. Taps are compared with ==, so implement it on a pointer.
 type Tap interface {
 	// String says where the records are, for people. It holds no secret.
 	String() string

@@ -148,6 +148,9 @@ func (tx *Transaction) admit(ctx context.Context) (err error) {
 // UpToDate reports whether the outputs already are what the job would write, and it is not forced. If so, close it.
 func (tx *Transaction) UpToDate() bool { return tx.upToDate }
 
+// Reason says why the job of a transaction that has just begun is stale. It is "" if the job is only forced.
+func (tx *Transaction) Reason(ctx context.Context) (string, error) { return tx.staleness(ctx) }
+
 // Stage starts the output of one of the job's sinks or traps. ctx must last until Commit.
 // The caller only makes writers of the Output: the transaction prepares, commits and aborts it.
 func (tx *Transaction) Stage(ctx context.Context, sink Sink, staging Staging) (Output, error) {

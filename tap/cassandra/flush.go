@@ -1,14 +1,12 @@
 package cassandra
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
 	"time"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/weir/weir/tap/internal/table"
 )
@@ -28,21 +26,13 @@ func (w *writer) Flush(ctx context.Context) error {
 	}
 	// In order, they would all go to one node at a time.
 	rand.Shuffle(len(batches), func(i, j int) { batches[i], batches[j] = batches[j], batches[i] })
-	group, sending := errgroup.WithContext(ctx)
-	for i, batch := range batches {
-		select {
-		case w.slots <- struct{}{}:
-			group.Go(func() error {
-				defer func() { <-w.slots }()
-				return w.send(sending, batch, startingAt(batch[0].replicas, i%len(batch[0].replicas)))
-			})
-		case <-sending.Done():
-		}
-	}
-	err := group.Wait()
+	err := w.slots.Each(ctx, len(batches), func(ctx context.Context, i int) error {
+		replicas := batches[i][0].replicas
+		return table.Named(w.table, w.send(ctx, batches[i], startingAt(replicas, i%len(replicas))))
+	})
 	clear(w.records)
 	w.records, w.weight = w.records[:0], 0
-	return cmp.Or(ctx.Err(), table.Named(w.table, err))
+	return err
 }
 
 // batchLength returns how many of the first records go together. They have the same replicas, so the node that gets

@@ -122,7 +122,7 @@ type upserts struct {
 	// hasList is true if a list that is not frozen is written.
 	hasList   bool
 	lastStamp atomic.Int64
-	slots     chan struct{}
+	slots     table.Slots
 }
 
 // target is a column that is written, and the field that it takes.
@@ -137,7 +137,7 @@ func (t target) newCaster() (*expr.Caster, error) {
 }
 
 func newOutput(c *cluster, e exported, sequence *table.Sequence, fields tuple.Fields) (*table.Output, error) {
-	u := &upserts{cluster: c, exported: e, sequence: sequence, slots: make(chan struct{}, cmp.Or(c.table.Concurrency, 32))}
+	u := &upserts{cluster: c, exported: e, sequence: sequence, slots: make(table.Slots, cmp.Or(c.table.Concurrency, 32))}
 	if err := u.match(fields); err != nil {
 		c.close()
 		return nil, table.Named(c.table, err)

@@ -47,7 +47,7 @@ func (t *Table) sinkLayout(fields tuple.Fields) (layout, error) {
 func (t *Table) newPuts(fields tuple.Fields, regions []region) (*puts, error) {
 	l, layoutErr := t.sinkLayout(fields)
 	c, err := newCluster(t, regions)
-	p := &puts{cluster: c, layout: l, slots: make(chan struct{}, cmp.Or(t.Concurrency, 4))}
+	p := &puts{cluster: c, layout: l, slots: make(table.Slots, cmp.Or(t.Concurrency, 4))}
 	for _, column := range l.columns {
 		p.positions = append(p.positions, fields.Index(column.Name))
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/tsuna/gohbase/pb"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/weir/weir/tap/hbase/internal/rpc"
 	"github.com/weir/weir/tap/internal/table"
@@ -33,7 +32,7 @@ type puts struct {
 	stamps    table.Stamps
 	// sequence is nil in a task.
 	sequence *table.Sequence
-	slots    chan struct{}
+	slots    table.Slots
 }
 
 type writer struct {
@@ -109,20 +108,9 @@ func (w *writer) Flush(ctx context.Context) error {
 	if w.sequence != nil && len(w.records) > 0 {
 		w.restamp()
 	}
-	group, sending := errgroup.WithContext(ctx)
-	for records := range slices.Chunk(w.records, w.limit.Most(requestRows)) {
-		select {
-		case w.slots <- struct{}{}:
-			group.Go(func() error {
-				defer func() { <-w.slots }()
-				return w.send(sending, records)
-			})
-		case <-sending.Done():
-		}
-	}
-	err := group.Wait()
+	requests := slices.Collect(slices.Chunk(w.records, w.limit.Most(requestRows)))
 	w.records, w.weight = nil, 0
-	return cmp.Or(ctx.Err(), table.Named(w.table, err))
+	return w.slots.Each(ctx, len(requests), func(ctx context.Context, i int) error { return table.Named(w.table, w.send(ctx, requests[i])) })
 }
 
 // restamp gives the sealed records one stamp that no others have, as a millisecond for each would be too slow.

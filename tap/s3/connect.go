@@ -57,9 +57,9 @@ func connect(ctx context.Context, name string) (*bucket, error) {
 	if name == "" {
 		return nil, errors.New("the URL names no bucket: write s3://BUCKET/KEY")
 	}
-	settings, err := config.LoadDefaultConfig(ctx, config.WithLogger(logging.Nop{}))
+	settings, err := loadSettings(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("the AWS settings cannot be used: %w", err)
+		return nil, err
 	}
 	b := &bucket{
 		name: name, client: s3.NewFromConfig(settings, tune), sending: make(chan struct{}, partsInFlight),
@@ -74,6 +74,14 @@ func connect(ctx context.Context, name string) (*bucket, error) {
 	}
 	b.secrets = []string{credentials.SecretAccessKey, credentials.SessionToken}
 	return b, b.probe(ctx)
+}
+
+func loadSettings(ctx context.Context) (aws.Config, error) {
+	settings, err := config.LoadDefaultConfig(ctx, config.WithLogger(logging.Nop{}))
+	if err != nil {
+		err = fmt.Errorf("the AWS settings cannot be used: %w", err)
+	}
+	return settings, err
 }
 
 func tune(o *s3.Options) {

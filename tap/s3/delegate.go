@@ -2,16 +2,13 @@ package s3
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/smithy-go/logging"
 
 	"github.com/weir/weir/tap/store"
 )
@@ -19,9 +16,9 @@ import (
 func init() { store.RegisterDelegate("s3", delegate) }
 
 func delegate(ctx context.Context) (map[string]string, error) {
-	settings, err := config.LoadDefaultConfig(ctx, config.WithLogger(logging.Nop{}))
+	settings, err := loadSettings(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("the AWS settings cannot be used: %w", err)
+		return nil, err
 	}
 	credentials, err := settings.Credentials.Retrieve(ctx)
 	if err != nil {

@@ -78,11 +78,11 @@ func (p Place) committedJournal(ctx context.Context) (*Journal, error) {
 	}
 	here := func() (bool, error) { return exists(ctx, p.Store, markIn(p.Work(), j.Manifest.Run)) }
 	first := func() (bool, error) {
-		s, work, err := connect(ctx, j.Peers[0])
+		s, work, err := store.Connect(ctx, j.Peers[0])
 		if err != nil {
 			return false, err
 		}
-		return exists(ctx, s, markIn(work, j.Manifest.Run))
+		return exists(ctx, s, markIn(work.Path, j.Manifest.Run))
 	}
 	// The first place loses its mark only after this one has gained its own, so this one is asked again.
 	for _, marked := range []func() (bool, error){here, first, here} {
@@ -93,14 +93,6 @@ func (p Place) committedJournal(ctx context.Context) (*Journal, error) {
 		}
 	}
 	return nil, nil
-}
-
-func connect(ctx context.Context, name string) (s store.Store, path string, err error) {
-	location, err := store.Parse(name)
-	if err == nil {
-		s, err = location.Store(ctx)
-	}
-	return s, location.Path, err
 }
 
 func mark(ctx context.Context, s store.Store, work, run string) error {

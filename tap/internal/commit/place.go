@@ -69,7 +69,8 @@ func (p Place) StagedFile(run string, n int, f File) string {
 	return p.Staged(run, n)
 }
 
-func (p Place) own(ending string) string {
+// Own returns the path of something that weir keeps for the place. The ending is no longer than a manifest's.
+func (p Place) Own(ending string) string {
 	if p.Folder {
 		return p.Path(ending)
 	}
@@ -81,11 +82,11 @@ func (p Place) own(ending string) string {
 }
 
 // Work returns the folder in which runs stage their files.
-func (p Place) Work() string { return p.own(workName) }
+func (p Place) Work() string { return p.Own(workName) }
 
 // Lock takes the place's lock.
 func (p Place) Lock(ctx context.Context, holder string) (store.Lock, error) {
-	return p.Store.Lock(ctx, p.own(lockName), holder)
+	return p.Store.Lock(ctx, p.Own(lockName), holder)
 }
 
 // State is what a place holds, as weir's readers must see it.
@@ -113,13 +114,13 @@ func (p Place) State(ctx context.Context) (State, error) {
 	if journal != nil {
 		return State{Manifest: &journal.Manifest, Pending: journal}, nil
 	}
-	content, err := p.read(ctx, p.own(manifestName))
+	content, err := p.read(ctx, p.Own(manifestName))
 	if content == nil {
 		return State{}, err
 	}
 	manifest, err := parseManifest(content, p.Folder)
 	if err != nil {
-		return State{}, fmt.Errorf("%s: %w", p.Location.At(p.own(manifestName)), err)
+		return State{}, fmt.Errorf("%s: %w", p.Location.At(p.Own(manifestName)), err)
 	}
 	return State{Manifest: manifest}, nil
 }

@@ -59,17 +59,17 @@ func (p Place) Recover(ctx context.Context) error {
 
 // markIfWaiting needs no lock: a mark names its run, so one that comes too late means nothing.
 func markIfWaiting(ctx context.Context, peer, run string) error {
-	s, work, err := connect(ctx, peer)
+	s, work, err := store.Connect(ctx, peer)
 	if err != nil {
 		return err
 	}
-	if waiting, err := exists(ctx, s, journalIn(work)); !waiting {
+	if waiting, err := exists(ctx, s, journalIn(work.Path)); !waiting {
 		return err
 	}
-	if marked, err := exists(ctx, s, markIn(work, run)); marked || err != nil {
+	if marked, err := exists(ctx, s, markIn(work.Path, run)); marked || err != nil {
 		return err
 	}
-	return mark(ctx, s, work, run)
+	return mark(ctx, s, work.Path, run)
 }
 
 // Discard removes the work folder. The caller holds the place's lock.
@@ -129,7 +129,7 @@ func (p Place) swapFiles(ctx context.Context, j *Journal) error {
 	for _, f := range added {
 		names = append(names, f.Name)
 	}
-	changed := []string{p.own(manifestName), p.Location.Path}
+	changed := []string{p.Own(manifestName), p.Location.Path}
 	for _, name := range withFolders(names) {
 		changed = append(changed, p.Path(name))
 	}
@@ -169,7 +169,7 @@ func (p Place) putManifest(ctx context.Context, m *Manifest) error {
 	if err := p.Store.Sync(ctx, []string{staged}); err != nil {
 		return err
 	}
-	_, err := p.Store.Move(ctx, staged, p.own(manifestName))
+	_, err := p.Store.Move(ctx, staged, p.Own(manifestName))
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 )
 
@@ -59,6 +60,26 @@ func (l *Limit) Wait(ctx context.Context, records int) error {
 		return nil
 	}
 	return l.limiter.WaitN(ctx, records)
+}
+
+// Slots bound the requests that all of a sink's writers have under way.
+type Slots chan struct{}
+
+// Each calls send for each number below count, side by side, until one call fails or ctx ends.
+func (s Slots) Each(ctx context.Context, count int, send func(ctx context.Context, i int) error) error {
+	group, sending := errgroup.WithContext(ctx)
+	for i := range count {
+		select {
+		case s <- struct{}{}:
+			group.Go(func() error {
+				defer func() { <-s }()
+				return send(sending, i)
+			})
+		case <-sending.Done():
+		}
+	}
+	err := group.Wait()
+	return cmp.Or(ctx.Err(), err)
 }
 
 // Seconds converts an option of a flow file, which may be too large for a Duration.
