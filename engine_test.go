@@ -2,7 +2,9 @@ package weir_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,6 +78,44 @@ func TestKeysThatStartToRepeatLate(t *testing.T) {
 			if g != want[key] {
 				t.Fatalf("with the budget %d: got %v, want %v", memory, g, want[key])
 			}
+		}
+	}
+}
+
+// One group is too large to be held, and under the small budget so are the others of each partition.
+func TestQuantilesOfGiantAndManyGroups(t *testing.T) {
+	needsLargeInputs(t)
+	type record struct {
+		Key   int
+		Value float64
+	}
+	type group struct {
+		Key            int
+		Middle, Ninety float64
+	}
+	const keys = 500
+	random, sorted := rand.New(rand.NewPCG(5, 6)), make([][]float64, keys)
+	records := make([]record, 1_500_000)
+	for n := range records {
+		records[n] = record{random.IntN(keys) * min(n%3, 1), random.NormFloat64()}
+		sorted[records[n].Key] = append(sorted[records[n].Key], records[n].Value)
+	}
+	want := make([]group, keys)
+	for key, all := range sorted {
+		slices.Sort(all)
+		at := func(q float64) float64 {
+			whole, part := math.Modf(q * float64(len(all)-1))
+			return all[int(whole)] + float64((all[int(whole)+1]-all[int(whole)])*part)
+		}
+		want[key] = group{key, at(0.5), at(0.9)}
+	}
+	pipe := weir.NewPipe("in").GroupBy("key").Every(op.Median("middle", "value"), op.Quantile("ninety", "value", 0.9)).Sort("key")
+	for _, memory := range []int64{0, 512 << 10} {
+		var got []group
+		sink := values.ToFunc(func(g group) error { got = append(got, g); return nil })
+		_, err := runOptions(t, weir.Source("in", values.From(records)), weir.Sink(pipe, sink), weir.Workers(2), weir.Memory(memory))
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("with the budget %d: got %v and %v, want %v", memory, got[:min(len(got), 3)], err, want[:3])
 		}
 	}
 }

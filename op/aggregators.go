@@ -65,13 +65,27 @@ func Median[S expr.Source](name string, value S) Aggregator { return Quantile(na
 
 // Quantile is the value at position q(n-1) of the n sorted values, interpolated linearly.
 func Quantile[S expr.Source](name string, value S, q float64) Aggregator {
-	a := aggregator(name, fmt.Sprintf("quantile[%v]", q), expr.From(value), func(arguments tuple.Fields) (Fold, error) { return bindQuantile(arguments, q) })
-	a.Needs = ValueOrder
+	a := aggregator(name, fmt.Sprintf("quantile[%v]", q), expr.From(value), nil)
+	a.setQuantiles([]float64{q})
 	a.running = func(arguments tuple.Fields) (running, error) { return bindRunningQuantile(arguments, q) }
 	if !(q >= 0 && q <= 1) {
 		a.Err = fmt.Errorf("a quantile must be from 0 to 1, not %v", q)
 	}
 	return a
+}
+
+func (a *Aggregator) setQuantiles(each []float64) {
+	a.quantiles, a.Bind = each, func(arguments tuple.Fields) (Fold, error) { return bindQuantiles(arguments, each) }
+}
+
+// Share returns one aggregator with the results of two, if they would keep the same state. Neither may have a Prepare or a Finish.
+func (a Aggregator) Share(other Aggregator) (both Aggregator, shared bool) {
+	if a.quantiles == nil || other.quantiles == nil || !slices.Equal(a.Arguments, other.Arguments) {
+		return a, false
+	}
+	a.Label, a.Folded, a.Results = a.Label+" and "+other.Label, slices.Concat(a.Folded, other.Folded), slices.Concat(a.Results, other.Results)
+	a.setQuantiles(slices.Concat(a.quantiles, other.quantiles))
+	return a, true
 }
 
 // First is the first value in the order of the secondary sort.

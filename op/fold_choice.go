@@ -1,9 +1,13 @@
 package op
 
 import (
+	"errors"
+
 	"github.com/weir/weir/tuple"
 	"github.com/weir/weir/tuple/text"
 )
+
+var errNeedsOrder = errors.New("an aggregator that needs its records in order cannot be merged")
 
 // holder keeps one value for each state, whose word is the value's row in held plus 1, or 0 if it has none.
 type holder struct {

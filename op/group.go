@@ -43,6 +43,8 @@ type Aggregator struct {
 	running func(arguments tuple.Fields) (running, error)
 	// ahead is true if its value in a Scan is that of its argument in the next record.
 	ahead bool
+	// quantiles are those that it gives of its argument, if any.
+	quantiles []float64
 }
 
 // Arrival is what an Aggregator needs of the records that it folds.
@@ -54,8 +56,6 @@ const (
 	AnyOrder Arrival = iota
 	// SortOrder is the order of the grouping's secondary sort.
 	SortOrder
-	// ValueOrder is the order of the argument, with each group's records together.
-	ValueOrder
 	// DistinctValues are the argument's values, once each. The planner counts them with a second grouping.
 	DistinctValues
 	// ScanOnly is for what has a value at each record but none for a group, such as RowNumber.
@@ -69,6 +69,8 @@ type Fold struct {
 	Words int
 	// InWords promises that they hold all of it, so that any accumulator can export any state.
 	InWords bool
+	// Grows says that a state keeps something of every record. Such states are exported while they are still small.
+	Grows bool
 	// Partials are the columns in which a state travels between workers, for AnyOrder.
 	Partials []tuple.Type
 	// Infallible promises that no group can make it fail, so that the planner may leave groups out.

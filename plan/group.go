@@ -123,11 +123,7 @@ func (a Aggregate) need(e *Element) {
 // records on in a total order.
 type Sort struct {
 	Keys, Order []string
-	// ByValue, if set, is one more field to order by, which counts only if the buffer reads it.
-	ByValue string
-	// Ignored is a secondary sort that makes no difference, but whose fields are still in use.
-	Ignored []string
-	Buffer  *op.Buffer
+	Buffer      *op.Buffer
 	// Leading, if not 0, allows it to leave out all but so many records of each group.
 	Leading int64
 	// Stable keeps records that tie in the order in which they came, if they came in one.
@@ -135,18 +131,13 @@ type Sort struct {
 
 	// Resolving sets the rest.
 
-	Bound          op.BoundBuffer
-	parts, ignored []sortkey.Part
+	Bound op.BoundBuffer
+	// Parts are what records must be ordered by, starting with the keys.
+	Parts []sortkey.Part
 }
 
 func (s Sort) String() string {
 	described := "sort by " + label.List(slices.Concat(s.Keys, s.Order))
-	if s.ByValue != "" {
-		described += " and " + label.Name(s.ByValue)
-	}
-	if len(s.Ignored) > 0 {
-		described += " ignoring " + label.List(s.Ignored)
-	}
 	if s.Leading > 0 {
 		described += fmt.Sprint(" top ", s.Leading)
 	}
@@ -169,10 +160,7 @@ func (s Sort) resolve(e *Element, inputs []*Element) error {
 	if err != nil {
 		return err
 	}
-	if s.ignored, err = sortParts(fields, s.Ignored); err != nil {
-		return err
-	}
-	s.parts = append(sortkey.Ascending(fields, keys), order...)
+	s.Parts = append(sortkey.Ascending(fields, keys), order...)
 	e.Fields, e.Keys = fields, inputs[0].Keys
 	if len(s.Keys) > 0 || s.Buffer != nil {
 		e.Keys = append([]string{}, s.Keys...)
@@ -182,9 +170,6 @@ func (s Sort) resolve(e *Element, inputs []*Element) error {
 			return err
 		}
 		e.Fields, s.Leading = s.Bound.Fields, int64(s.Bound.Leading)
-	}
-	if s.ByValue != "" {
-		s.parts = append(s.parts, sortkey.Ascending(fields, []int{fields.Index(s.ByValue)})...)
 	}
 	e.Operator = s
 	return nil
@@ -198,16 +183,8 @@ func (s Sort) Carried(used []bool) []int {
 	return slices.Compact(slices.Sorted(slices.Values(s.Bound.Reads(used))))
 }
 
-// Parts returns what records must be ordered by, starting with the keys, given the element's Used.
-func (s Sort) Parts(used []bool) []sortkey.Part {
-	if last := len(s.parts) - 1; s.ByValue != "" && !slices.Contains(s.Carried(used), s.parts[last].Position) {
-		return s.parts[:last]
-	}
-	return s.parts
-}
-
 func (s Sort) need(e *Element) {
-	mark(e.Needs[0], slices.Concat(s.Carried(e.Used), positionsOf(s.Parts(e.Used)), positionsOf(s.ignored)))
+	mark(e.Needs[0], slices.Concat(s.Carried(e.Used), positionsOf(s.Parts)))
 }
 
 func sortParts(fields tuple.Fields, order []string) ([]sortkey.Part, error) {

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/weir/weir/internal/hashtable"
@@ -113,8 +114,9 @@ func (g *grouper) mergeAll(reader *spill.Reader, stored *spill.Partitions, kept 
 			overflow.Release()
 		}
 	}()
+	crowded := g.isCrowded(stored)
 	merge := func(b *tuple.Batch) error {
-		if overflow == nil && depth < deepest && g.isFull(b.Len) {
+		if overflow == nil && depth < deepest && (crowded || g.isFull(b.Len)) {
 			overflow = g.of.element.space.NewPartitions()
 			scatter = g.newScatter(overflow)
 		}
@@ -142,4 +144,18 @@ func (g *grouper) mergeAll(reader *spill.Reader, stored *spill.Partitions, kept 
 		}
 	}
 	return nil
+}
+
+// isCrowded reports whether states that grow would outgrow the table even if it took no more keys once it was full.
+// That is so if the other partitions are large too. One that stands out has a few giant groups, which dividing cannot help.
+func (g *grouper) isCrowded(stored *spill.Partitions) bool {
+	if !slices.ContainsFunc(g.of.folds, func(f op.BoundFold) bool { return f.Grows }) {
+		return false
+	}
+	var sizes [spill.PartitionCount]int64
+	for i := range sizes {
+		sizes[i] = stored.SizeOf(i)
+	}
+	slices.Sort(sizes[:])
+	return sizes[len(sizes)/2] > g.limit/4
 }

@@ -27,7 +27,7 @@ func (t *trial) bypasses(records int) bool {
 // endsTable reports whether the grouper's table must be emptied before it takes that many records.
 func (t *trial) endsTable(g *grouper, records int) bool {
 	keys, size := g.table.Len(), g.table.Size(records)
-	full := g.isFull(records)
+	full := g.isFull(records) || g.hasGrown()
 	vain := full && t.added < keys*3/2
 	if size > max(t.size, firstTrial) {
 		t.size = 2 * size

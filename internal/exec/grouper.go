@@ -9,6 +9,9 @@ import (
 	"github.com/weir/weir/tuple"
 )
 
+// mostGrowth is about what stays in a core's cache.
+const mostGrowth = 1 << 20
+
 // grouper is one worker's table of an aggregation.
 type grouper struct {
 	w     *worker
@@ -62,6 +65,17 @@ func (g *grouper) isFull(more int) bool {
 		outside += g.folds[i].Size()
 	}
 	return g.table.Len() > 1 && size+outside > g.limit && (size > g.table.Size(0) || outside > g.limit/4)
+}
+
+// hasGrown reports whether states that keep something of every record are due to be exported. Holding them
+// longer would save only their keys, and one that takes all records would have no bound.
+func (g *grouper) hasGrown() bool {
+	for i := range g.folds {
+		if f := &g.folds[i]; f.Grows && f.Size() > min(mostGrowth, g.limit) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *fold) states(words []uint64, at []uint32) op.States {

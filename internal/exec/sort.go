@@ -22,7 +22,7 @@ type sorting struct {
 func newSorting(r *Run, e *element, planned plan.Sort) *sorting {
 	fields := r.input(e, 0).Fields
 	order := sorter.Order{
-		Parts: planned.Parts(e.Used), Group: len(planned.Keys), Whole: planned.Buffer != nil, Leading: planned.Leading,
+		Parts: planned.Parts, Group: len(planned.Keys), Whole: planned.Buffer != nil, Leading: planned.Leading,
 		Carried: rows.Shape{Fields: fields, Positions: planned.Carried(e.Used)},
 	}
 	if planned.Stable {

@@ -36,7 +36,7 @@ func losesOrder(g *plan.Graph, e *plan.Element) bool {
 // using returns a function that reads what a sort orders by, and passes on every record.
 func using(sort plan.Sort, used []bool) op.Function {
 	var positions []int
-	for _, part := range sort.Parts(used) {
+	for _, part := range sort.Parts {
 		positions = append(positions, part.Position)
 	}
 	passAll := func(_ *tuple.Batch, out op.Output) error { return out.EmitAll(nil, nil) }

@@ -12,7 +12,7 @@ var ReuseOrder = on("reuse-order", plan.PostResolve, func(g *plan.Graph, e *plan
 	if sort.Buffer != nil {
 		return false, nil
 	}
-	wanted, above := slices.Clone(sort.Parts(e.Used)), g.Input(e)
+	wanted, above := slices.Clone(sort.Parts), g.Input(e)
 	for ; dropsOrPasses(g, above) || isOperator[plan.Limit](above); above = g.Input(above) {
 		for i, part := range wanted {
 			var passed bool
@@ -26,7 +26,7 @@ var ReuseOrder = on("reuse-order", plan.PostResolve, func(g *plan.Graph, e *plan
 	if !isSort || earlier.Buffer != nil || len(earlier.Keys) > 0 {
 		return false, nil
 	}
-	if have := earlier.Parts(above.Used); len(have) < len(wanted) || !slices.Equal(have[:len(wanted)], wanted) {
+	if have := earlier.Parts; len(have) < len(wanted) || !slices.Equal(have[:len(wanted)], wanted) {
 		return false, nil
 	}
 	g.Substitute(e.ID, e.Inputs[0])

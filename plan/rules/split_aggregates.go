@@ -17,10 +17,10 @@ var SplitAggregates = on("split-aggregates", plan.PreResolve, func(g *plan.Graph
 		return false, nil
 	}
 	last := addClass(g, e, group, classes[0])
-	if len(classes) > 1 {
-		for _, c := range classes[1:] {
-			last = joinGroups(g, e, group.Keys, last, addClass(g, e, group, c))
-		}
+	for _, c := range classes[1:] {
+		last = joinGroups(g, e, group.Keys, last, addClass(g, e, group, c))
+	}
+	if len(classes[0].members) < len(group.Members) {
 		names := slices.Clone(group.Keys)
 		for _, m := range group.Members {
 			names = append(names, m.Operation.(op.Aggregator).Folded...)
@@ -33,7 +33,7 @@ var SplitAggregates = on("split-aggregates", plan.PreResolve, func(g *plan.Graph
 
 type class struct {
 	needs op.Arrival
-	// argument is what its aggregators need in order, or distinct.
+	// argument is what its aggregators need distinct.
 	argument string
 	members  []plan.Member
 }
@@ -52,16 +52,26 @@ func classify(members []plan.Member) (classes []class, ready bool) {
 		want := class{needs: a.Needs}
 		if a.Needs == op.AnyOrder && sorted {
 			want.needs = op.SortOrder
-		} else if a.Needs == op.ValueOrder || a.Needs == op.DistinctValues {
+		} else if a.Needs == op.DistinctValues {
 			want.argument = a.Arguments[0]
 		}
 		at := slices.IndexFunc(classes, func(c class) bool { return c.needs == want.needs && c.argument == want.argument })
 		if at < 0 {
 			at, classes = len(classes), append(classes, want)
 		}
-		classes[at].members = append(classes[at].members, m)
+		classes[at].add(m)
 	}
 	return classes, len(classes) > 0
+}
+
+func (c *class) add(m plan.Member) {
+	for i, earlier := range c.members {
+		if both, shared := earlier.Operation.(op.Aggregator).Share(m.Operation.(op.Aggregator)); shared {
+			c.members[i].Operation = both
+			return
+		}
+	}
+	c.members = append(c.members, m)
 }
 
 func addClass(g *plan.Graph, e *plan.Element, group plan.GroupBy, c class) plan.ID {
@@ -73,8 +83,6 @@ func addClass(g *plan.Graph, e *plan.Element, group plan.GroupBy, c class) plan.
 	switch c.needs {
 	case op.SortOrder:
 		return g.Add(like, plan.Sort{Keys: group.Keys, Order: group.Order, Buffer: new(op.InOrder(aggregators...))}, e.Inputs...)
-	case op.ValueOrder:
-		return g.Add(like, plan.Sort{Keys: group.Keys, Ignored: group.Order, ByValue: c.argument, Buffer: new(op.InOrder(aggregators...))}, e.Inputs...)
 	case op.DistinctValues:
 		distinct := plan.Aggregate{Keys: keys, Ignored: group.Order}
 		if !slices.Contains(group.Keys, c.argument) {
