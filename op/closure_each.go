@@ -3,6 +3,7 @@ package op
 import (
 	"cmp"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/weir/weir/internal/binding"
 	"github.com/weir/weir/internal/usercode"
@@ -79,26 +80,19 @@ func bindMap[In, Out any](c closure[func(In) (Out, error)], arguments tuple.Fiel
 		records, writer := newCalls(w, c.place, arguments, reading), out.NewWriter(used)
 		var rows []int32
 		var plain []Out // has a place for each record, if the writer can take them all at once
-		call := func() error {
-			all, results, g, clean := records.all, plain, records.guard, records.faults.Len() == 0
-			for row := g.at; row < len(all); row++ {
-				if g.at = row; g.cancelled.Load() {
-					return errPause
-				}
-				if !clean && records.faults.Has(row) {
-					continue
-				}
-				result, err := f(all[row])
-				if err == nil && row < len(results) {
-					results[row] = result
-				} else if err == nil {
+		call := func(all []In) error {
+			if plain != nil {
+				return mapInto(plain, all, f, records.guard)
+			}
+			for ; records.more(len(all)); records.at++ {
+				result, err := f(all[records.at])
+				if err == nil {
 					err = writer.Add(result)
 				}
 				if err != nil {
 					return err
 				}
 			}
-			g.at = len(all)
 			return nil
 		}
 		return func(in *tuple.Batch, out Output) error {
@@ -120,6 +114,16 @@ func bindMap[In, Out any](c closure[func(In) (Out, error)], arguments tuple.Fiel
 	}}
 }
 
+func mapInto[In, Out any](results []Out, all []In, f func(In) (Out, error), g *guard) (err error) {
+	for row := g.at; row < len(all) && atomic.LoadUint32(&g.cancelled) == 0; g.at = row {
+		if results[row], err = f(all[row]); err != nil {
+			return err
+		}
+		row++
+	}
+	return nil
+}
+
 func flatMapping[In, Out any](c closure[func(In, func(Out)) error]) Function {
 	in, out := binding.Of[In](), binding.Of[Out]()
 	return Function{Label: fmt.Sprintf("flat map %s to %s", in, out), Closure: true, Bind: func(arguments tuple.Fields) (Bound, error) {
@@ -137,12 +141,9 @@ func flatMapKernel[In, Out any](f func(In, func(Out)) error, records *calls[In],
 	var output Output
 	box.send = func(results *tuple.Batch, rows []int32) error { return output.Emit(results.Columns, rows) }
 	emit, stopped := box.emit, box.stopped
-	call := func() error {
-		for ; records.more(len(records.all)); records.at++ {
-			if records.faults.Has(records.at) {
-				continue
-			}
-			if err := box.end(records.at, f(records.all[records.at], emit)); err != nil {
+	call := func(all []In) error {
+		for ; records.more(len(all)); records.at++ {
+			if err := box.end(records.at, f(all[records.at], emit)); err != nil {
 				return err
 			}
 		}
@@ -171,71 +172,16 @@ func filtering[In any](kind string, c closure[func(In) (bool, error)]) Function 
 			f, err := c.start(w)
 			records := newCalls(w, c.place, arguments, reading)
 			var rows []int32
-			call := func() error {
-				for all, clean := records.all, records.faults.Len() == 0; records.more(len(all)); records.at++ {
-					if !clean && records.faults.Has(records.at) {
-						continue
-					}
-					if keep, err := f(all[records.at]); err != nil {
-						return err
-					} else if keep {
-						rows = append(rows, int32(records.at))
-					}
-				}
-				return nil
-			}
+			var kept tuple.Column
+			call := func(all []In) error { return mapInto(kept.Bools, all, f, records.guard) }
 			return func(in *tuple.Batch, out Output) error {
-				rows = rows[:0]
+				kept.Bools = tuple.Resize(kept.Bools, in.Len)
 				if err := records.run(in, out, call, records.reject); err != nil {
 					return err
 				}
+				rows = TrueRows(rows, &kept, &records.faults)
 				return keepRows(in, rows, out)
 			}, err
 		}}, cmp.Or(c.err, err)
 	}}
-}
-
-// calls runs a closure on each record of a batch, and collects the bad ones.
-type calls[In any] struct {
-	*guard
-	reader *binding.Reader[In]
-	fields tuple.Fields
-	// shown are the arguments whose values go in a message.
-	shown  []int
-	batch  *tuple.Batch
-	all    []In
-	faults tuple.Faults
-}
-
-func newCalls[In any](w Worker, place usercode.Place, arguments tuple.Fields, reading binding.Reading[In]) *calls[In] {
-	c := &calls[In]{guard: newGuard(w, place), reader: reading.NewReader(), fields: arguments}
-	for _, at := range reading.Positions {
-		if !tuple.IsHidden(arguments[at].Name) {
-			c.shown = append(c.shown, at)
-		}
-	}
-	return c
-}
-
-func (c *calls[In]) run(in *tuple.Batch, out Output, call func() error, stopped func(row int, err error) error) error {
-	c.faults.Reset()
-	c.batch, c.all = in, c.reader.Read(in, &c.faults)
-	placeFaults(c.place, &c.faults)
-	if err := c.loop(in.Len, call, stopped); err != nil {
-		return err
-	}
-	return out.Reject(&c.faults)
-}
-
-func (c *calls[In]) reject(row int, err error) error {
-	c.faults.Add(row, withValues(err, c.fields, c.shown, c.batch, row))
-	return nil
-}
-
-// placeFaults gives the closure's line to the records that its struct could not hold.
-func placeFaults(place usercode.Place, faults *tuple.Faults) {
-	all := faults.All()
-	for i := range all {
-		all[i].Err = place.Failed(all[i].Err)
-	}
 }

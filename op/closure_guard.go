@@ -74,15 +74,16 @@ func (w userWorker) Defer(cleanUp func() error) {
 type guard struct {
 	ctx   context.Context
 	place usercode.Place
-	// cancelled spares a slow closure the rest of its batch.
-	cancelled atomic.Bool
+	// cancelled spares a slow closure the rest of its batch. It is no atomic.Bool, and the loops over records load it
+	// themselves, because methods are not inlined where a user's package instantiates them.
+	cancelled uint32
 	// at is the call under way.
 	at int
 }
 
 func newGuard(w Worker, place usercode.Place) *guard {
 	g := &guard{ctx: w.Context(), place: place}
-	stop := context.AfterFunc(g.ctx, func() { g.cancelled.Store(true) })
+	stop := context.AfterFunc(g.ctx, func() { atomic.StoreUint32(&g.cancelled, 1) })
 	w.Defer(func() error {
 		stop()
 		return nil
@@ -106,7 +107,7 @@ func (g *guard) each(n int, call func(i int) error, stopped func(i int, err erro
 }
 
 // more reports whether the call g.at is to be made.
-func (g *guard) more(n int) bool { return g.at < n && !g.cancelled.Load() }
+func (g *guard) more(n int) bool { return g.at < n && atomic.LoadUint32(&g.cancelled) == 0 }
 
 // loop is each for a function that makes the calls from g.at on itself, while there are more.
 func (g *guard) loop(n int, calls func() error, stopped func(i int, err error) error) error {

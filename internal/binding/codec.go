@@ -24,6 +24,28 @@ type cells struct {
 
 func (c cells) at(i int) unsafe.Pointer { return unsafe.Add(c.first, uintptr(i)*c.stride) }
 
+// fill sets the cells to values of their own type, in one move if they are all that their structs hold.
+func fill[V int64 | float64 | bool](to cells, values []V) {
+	if values = values[:to.count]; to.stride == unsafe.Sizeof(values[0]) {
+		copy(unsafe.Slice((*V)(to.first), to.count), values)
+		return
+	}
+	for row, v := range values {
+		*(*V)(to.at(row)) = v
+	}
+}
+
+// collect undoes fill.
+func collect[V int64 | float64 | bool | string](values []V, from cells) {
+	if values = values[:from.count]; from.stride == unsafe.Sizeof(values[0]) {
+		copy(values, unsafe.Slice((*V)(from.first), from.count))
+		return
+	}
+	for row := range values {
+		values[row] = *(*V)(from.at(row))
+	}
+}
+
 // codec moves the values of one Go type. Named types share that of the type beneath them, whose layout they have.
 type codec struct {
 	of tuple.Type
@@ -47,9 +69,10 @@ var (
 		reflect.Int32: intCodec[int32](), reflect.Int64: intCodec[int64](),
 		reflect.Uint: intCodec[uint](), reflect.Uint8: intCodec[uint8](), reflect.Uint16: intCodec[uint16](),
 		reflect.Uint32: intCodec[uint32](), reflect.Uint64: intCodec[uint64](), reflect.Uintptr: intCodec[uintptr](),
-		reflect.Float32: floatCodec[float32](), reflect.Float64: floatCodec[float64](),
-		reflect.Bool:   {of: tuple.Bool, read: readBools, zero: zero[bool], writeAll: writeBools},
-		reflect.String: {of: tuple.String, read: readStrings, zero: zero[string], writeAll: writeStrings},
+		reflect.Float32: {of: tuple.Float, read: readFloat32s, zero: zero[float32], writeAll: writeFloat32s},
+		reflect.Float64: {of: tuple.Float, read: readFloats, zero: zero[float64], writeAll: writeFloats},
+		reflect.Bool:    {of: tuple.Bool, read: readBools, zero: zero[bool], writeAll: writeBools},
+		reflect.String:  {of: tuple.String, read: readStrings, zero: zero[string], writeAll: writeStrings},
 	}
 )
 
@@ -88,6 +111,9 @@ type integer interface {
 }
 
 func intCodec[V integer]() codec {
+	if ^V(0) < 0 && unsafe.Sizeof(V(0)) == 8 {
+		return codec{of: tuple.Int, zero: zero[V], read: readInts, writeAll: writeInts}
+	}
 	c := codec{of: tuple.Int, zero: zero[V], read: func(r *reading, from *tuple.Column, to cells) {
 		for row, v := range from.Ints[:to.count] {
 			narrow := V(v)
@@ -114,42 +140,28 @@ func intCodec[V integer]() codec {
 	return c
 }
 
-func floatCodec[V float32 | float64]() codec {
-	return codec{
-		of: tuple.Float, zero: zero[V],
-		read: func(r *reading, from *tuple.Column, to cells) {
-			for row, v := range from.Floats[:to.count] {
-				narrow := V(v)
-				if *(*V)(to.at(row)) = narrow; math.IsInf(float64(narrow), 0) && !math.IsInf(v, 0) {
-					r.doesNotFit(from, row)
-				}
-			}
-		},
-		writeAll: func(from cells, to *tuple.Column, row int) {
-			for i := range from.count {
-				to.Floats[row+i] = float64(*(*V)(from.at(i)))
-			}
-		},
-	}
-}
-
-func readBools(_ *reading, from *tuple.Column, to cells) {
-	for row, v := range from.Bools[:to.count] {
-		*(*bool)(to.at(row)) = v
-	}
-}
-
-func writeBools(from cells, to *tuple.Column, row int) {
-	for i := range from.count {
-		to.Bools[row+i] = *(*bool)(from.at(i))
-	}
-}
-
+func readInts(_ *reading, from *tuple.Column, to cells)    { fill(to, from.Ints) }
+func readFloats(_ *reading, from *tuple.Column, to cells)  { fill(to, from.Floats) }
+func readBools(_ *reading, from *tuple.Column, to cells)   { fill(to, from.Bools) }
 func readStrings(r *reading, from *tuple.Column, to cells) { r.keep(from, to) }
 
-func writeStrings(from cells, to *tuple.Column, row int) {
+func writeInts(from cells, to *tuple.Column, row int)    { collect(to.Ints[row:], from) }
+func writeFloats(from cells, to *tuple.Column, row int)  { collect(to.Floats[row:], from) }
+func writeBools(from cells, to *tuple.Column, row int)   { collect(to.Bools[row:], from) }
+func writeStrings(from cells, to *tuple.Column, row int) { collect(to.Strings[row:], from) }
+
+func readFloat32s(r *reading, from *tuple.Column, to cells) {
+	for row, v := range from.Floats[:to.count] {
+		narrow := float32(v)
+		if *(*float32)(to.at(row)) = narrow; math.IsInf(float64(narrow), 0) && !math.IsInf(v, 0) {
+			r.doesNotFit(from, row)
+		}
+	}
+}
+
+func writeFloat32s(from cells, to *tuple.Column, row int) {
 	for i := range from.count {
-		to.Strings[row+i] = *(*string)(from.at(i))
+		to.Floats[row+i] = float64(*(*float32)(from.at(i)))
 	}
 }
 

@@ -53,16 +53,18 @@ func (k *keeper) keep(from *tuple.Column, to cells) {
 
 // keepShort keeps strings from a row on, null or not, and returns the row of the first that takes more than one load.
 func (k *keeper) keepShort(all []string, to cells, row int) int {
-	free, used := k.free, 0
-	for ; row < len(all) && short.CanLoad(all[row]) && used+short.Most <= len(free); row++ {
-		room := free[used : used+short.Most : used+short.Most]
-		first, second := short.Load(all[row])
-		binary.LittleEndian.PutUint64(room, first)
+	all = all[:min(len(all), row+len(k.free)/short.Most)]
+	start := unsafe.Pointer(unsafe.SliceData(k.free))
+	used := 0
+	for ; row < len(all) && short.CanLoad(all[row]); row++ {
+		s, room := all[row], (*[short.Most]byte)(unsafe.Add(start, used))
+		first, second := short.Load(s)
+		binary.LittleEndian.PutUint64(room[:], first)
 		binary.LittleEndian.PutUint64(room[8:], second)
-		*(*string)(to.at(row)) = unsafe.String(&room[0], len(all[row]))
-		used += len(all[row])
+		*(*string)(to.at(row)) = unsafe.String(&room[0], len(s))
+		used += len(s)
 	}
-	k.free, k.copied = free[used:], k.copied+int64(used)
+	k.free, k.copied = k.free[used:], k.copied+int64(used)
 	return row
 }
 
