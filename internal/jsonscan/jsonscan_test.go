@@ -38,6 +38,8 @@ func FuzzAgainstStandardLibrary(f *testing.F) {
 		`{"a" : [1, "x y", {"b": null}] , "a":2, "\u0062":[[]]}`, `{"a":1,}`, `{a:1}`, "\"tab\there, in a long string\"",
 		`{"a":"a","ab":["a",","],"ba" : 1,",":":",":":2,"a":[3],"]":"x"}`, `{"a,":":1","a":null}`, `[{"a":"}"},{"b":[1]} ,{},{"c":{}},{"\"}":1}]`,
 		`"\ud83d\ude00 \ud83d \ude00\ud83d\u0041 \"\\\/\b\f\n\r\t"`, `"\x"`, `"\u+123"`, "\"\xff\"", `"é! # in a long string"`,
+		`{"long":"` + strings.Repeat("x,]", 50) + `","a":[` + strings.Repeat(`{"a":[1,2]},`, 20) + `0],"b":{"a":1}}`,
+		`[` + strings.Repeat(`{"a":[1,2]},`, 20) + `"\n", 1]`,
 	} {
 		f.Add(seed)
 	}

@@ -1,6 +1,7 @@
 package jsonscan
 
 import (
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
@@ -44,9 +45,33 @@ func Member(value, key string) (member string, found bool) {
 	if Peek(value, 0) != '{' {
 		return "", false
 	}
-	if isPlainKey(key) && isFlat(value[1:]) {
-		return flatMember(value, key)
+	start, c := 1, newCutter(value)
+	for c.next() {
+		for commas := c.commas; commas != 0; commas &= commas - 1 {
+			end := c.at + bits.TrailingZeros64(commas)
+			if colon := start + len(key) + 2; colon < end && value[colon] == ':' && value[colon-1] == '"' && value[start+1:colon-1] == key {
+				member = value[colon+1 : end]
+			}
+			start = end + 1
+		}
 	}
+	// A key with a quote may have matched more than a key.
+	if c.gaveUp || member != "" && hasQuote(key) {
+		return walkToMember(value, key)
+	}
+	return member, member != ""
+}
+
+func hasQuote(key string) bool {
+	for i := range len(key) {
+		if key[i] == '"' {
+			return true
+		}
+	}
+	return false
+}
+
+func walkToMember(value, key string) (member string, found bool) {
 	for at := 1; ; {
 		if at = SkipSpace(value, at); Peek(value, at) != '"' {
 			return member, found
@@ -57,30 +82,6 @@ func Member(value, key string) (member string, found bool) {
 			member, found = value[start:end], true
 		}
 		at = SkipSpace(value, end) + 1
-	}
-}
-
-// isPlainKey reports whether a key, where it stands between quotes, can only be the whole of one string.
-func isPlainKey(key string) bool {
-	return key != "" && key[0] > ',' && key[0] != ':' && key[0]|0x20 != '}' && strings.IndexByte(key, '"') < 0
-}
-
-// flatMember searches an object that has no escapes and no other object in it, so that every key in its text is its own.
-func flatMember(object, key string) (member string, found bool) {
-	for at := 1; ; {
-		start := strings.Index(object[at:], key)
-		if start < 0 {
-			return member, found
-		}
-		start += at
-		if at = start + 1; object[start-1] != '"' || Peek(object, start+len(key)) != '"' {
-			continue
-		}
-		if colon := SkipSpace(object, start+len(key)+1); Peek(object, colon) == ':' {
-			start = SkipSpace(object, colon+1)
-			at, _ = SkipValue(object, start, 0)
-			member, found = object[start:at], true
-		}
 	}
 }
 
@@ -113,7 +114,15 @@ func AppendElements(dst []string, value string) ([]string, bool) {
 	if Peek(value, 0) != '[' {
 		return dst, false
 	}
-	for element, next := nextElement(value, 1); element != ""; element, next = nextElement(value, next) {
+	start, c := 1, newCutter(value)
+	for c.next() {
+		for commas := c.commas; commas != 0; commas &= commas - 1 {
+			if end := c.at + bits.TrailingZeros64(commas); end > start {
+				dst, start = append(dst, value[start:end]), end+1
+			}
+		}
+	}
+	for element, next := nextElement(value, start); element != ""; element, next = nextElement(value, next) {
 		dst = append(dst, element)
 	}
 	return dst, true
@@ -124,26 +133,6 @@ func nextElement(array string, at int) (element string, next int) {
 	if at = SkipSpace(array, at); at >= len(array) || array[at] == ']' {
 		return "", at
 	}
-	end := at + flatObjectLength(array[at:])
-	if end == at {
-		end, _ = SkipValue(array, at, 0)
-	}
+	end, _ := SkipValue(array, at, 0)
 	return array[at:end], SkipSpace(array, end) + 1
-}
-
-// flatObjectLength returns the length of the valid object that starts some text, if it has no escapes, no other object and
-// no brace in a string. Otherwise it may return 0.
-func flatObjectLength(text string) int {
-	if text[0] != '{' {
-		return 0
-	}
-	inside, _, _ := strings.Cut(text[1:], "}")
-	if !isFlat(inside) || strings.Count(inside, `"`)%2 != 0 {
-		return 0
-	}
-	return min(len(inside)+2, len(text))
-}
-
-func isFlat(inside string) bool {
-	return strings.IndexByte(inside, '{') < 0 && strings.IndexByte(inside, '\\') < 0
 }
