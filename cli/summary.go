@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -39,10 +37,8 @@ func summary(stats weir.Stats) string {
 	for _, trap := range stats.Traps {
 		line("  trapped %s of %s in %s", report.Records(trap.Records), trap.Pipe, destination(trap))
 	}
-	for _, name := range slices.Sorted(maps.Keys(stats.Counters)) {
-		if n := stats.Counters[name]; n != 0 {
-			line("  %s: %s", name, humanize.Comma(n))
-		}
+	for _, counter := range report.Counters(stats.Counters) {
+		line("  %s", counter)
 	}
 	if stats.Spilled > 0 {
 		line("  spilled %s to disk", humanize.IBytes(uint64(stats.Spilled)))

@@ -67,3 +67,6 @@ type Receiver interface {
 
 // EmptyRows counts the rows of only separators that were passed over.
 const EmptyRows = "empty rows skipped"
+
+// RecordsWith, before a declared key or path, counts the records that have it. Where none has, it is probably misspelt.
+const RecordsWith = "records with the key "

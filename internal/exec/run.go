@@ -6,6 +6,7 @@ package exec
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -65,6 +66,8 @@ type element struct {
 	space      *spill.Space
 	// held is set if it accumulates records.
 	held accumulated
+	// straight is true if its records come from sources one by one, so that no choice of plan loses their place.
+	straight bool
 }
 
 // accumulated is what an element holds until its own pipeline drains it.
@@ -87,6 +90,10 @@ func NewRun(job Job) *Run {
 		e.pipe.elements = append(e.pipe.elements, e)
 		if job.Task.has(e.ID) {
 			e.held = r.newAccumulated(e)
+		}
+		switch e.Operator.(type) {
+		case plan.Source, plan.Name, plan.Each, plan.Merge, plan.Sink:
+			e.straight = !slices.ContainsFunc(e.Inputs, func(id plan.ID) bool { return !r.elements[id].straight })
 		}
 		r.elements[e.ID] = e
 	}

@@ -51,9 +51,10 @@ func (s *source) close() error { return s.splits.Close() }
 // sourceReader is also the scheme.Receiver of its splits.
 type sourceReader struct {
 	*worker
-	from    *source
-	current scheme.Split
-	out     operator
+	from     *source
+	current  scheme.Split
+	out      operator
+	unplaced tuple.Batch
 }
 
 func (r *sourceReader) next() (number int, err error) {
@@ -76,6 +77,11 @@ func (r *sourceReader) Batch(b *tuple.Batch) error {
 	}
 	if r.from.counted {
 		r.from.element.seen.Add(int64(b.Len))
+	}
+	if !r.from.counted || tuple.IsHidden(r.from.element.Pipe) {
+		// A place in a checkpoint or a temporary file would mean nothing to users.
+		r.unplaced = tuple.Batch{Len: b.Len, Columns: b.Columns}
+		b = &r.unplaced
 	}
 	return r.out(b)
 }

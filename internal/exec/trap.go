@@ -18,7 +18,7 @@ type Trap struct {
 	Where string
 }
 
-// TrapFields are those of a trap's records. Only a source's have a file and a line. bytes is set where text that is
+// TrapFields are those of a trap's records. Those that come straight from a source have a file and a line. bytes is set where text that is
 // not UTF-8 had to be changed to go into record.
 var TrapFields = tuple.Fields{
 	{Name: "pipe", Type: tuple.String}, {Name: "error", Type: tuple.String}, {Name: "record", Type: tuple.JSON},
@@ -61,7 +61,7 @@ type badRecord struct {
 	json []byte
 	// invalid is text of the record that is not UTF-8.
 	invalid string
-	// place is set for a source's record. The others' can be asked for.
+	// place is set for a record that comes straight from a source. The others' can be asked for.
 	place  tuple.Place
 	locate func() tuple.Place
 }
@@ -86,6 +86,9 @@ func (w *worker) rejectInput(e *element, port int, b *tuple.Batch, faults *tuple
 func (w *worker) reject(e *element, fields tuple.Fields, shown []bool, b *tuple.Batch, faults *tuple.Faults) error {
 	for _, fault := range faults.All() {
 		bad := badRecord{err: fault.Err, json: []byte{'{'}, locate: func() tuple.Place { return b.Locate(fault.Row) }}
+		if e.straight {
+			bad.place = bad.locate()
+		}
 		for i, c := range b.Columns {
 			if c == nil || shown != nil && !shown[i] || tuple.IsHidden(fields[i].Name) {
 				continue

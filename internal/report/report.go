@@ -72,7 +72,7 @@ type element struct {
 
 // Write writes the page. It reads the start of each trap's file, for examples.
 func Write(ctx context.Context, w io.Writer, run Run) error {
-	t, err := template.New("report").Funcs(template.FuncMap{"count": humanize.Comma, "records": Records, "bytes": size, "seconds": seconds}).Parse(layout)
+	t, err := template.New("report").Funcs(template.FuncMap{"count": humanize.Comma, "counters": Counters, "records": Records, "bytes": size, "seconds": seconds}).Parse(layout)
 	if err != nil {
 		return err
 	}

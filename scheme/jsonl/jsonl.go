@@ -82,12 +82,12 @@ func (f *format) Open(ctx context.Context, probe scheme.Probe) (scheme.Layout, e
 		return nil, err
 	}
 	declared := textio.Without(f.declared, probe.Supplied)
-	if len(declared) == 0 {
-		inferred, err := f.infer(ctx, probe)
-		if err != nil {
-			return nil, err
-		}
-		declared = textio.Without(inferred, probe.Supplied)
+	if len(declared) > 0 {
+		return &layout{declared: declared, settings: f.settings, byHand: true}, nil
 	}
-	return &layout{declared: declared, settings: f.settings}, nil
+	inferred, err := f.infer(ctx, probe)
+	if err != nil {
+		return nil, err
+	}
+	return &layout{declared: textio.Without(inferred, probe.Supplied), settings: f.settings}, nil
 }

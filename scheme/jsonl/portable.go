@@ -14,7 +14,7 @@ func (*format) Export(l scheme.Layout) []byte { return pack.Bytes(l.(*layout).de
 
 func (f *format) Import(data []byte) (scheme.Layout, error) {
 	declared, err := pack.Value[[]tuple.Declaration](data)
-	return &layout{declared: declared, settings: f.settings}, err
+	return &layout{declared: declared, settings: f.settings, byHand: len(f.declared) > 0}, err
 }
 
 func (*layout) SpansLines() bool { return false }

@@ -18,6 +18,8 @@ import (
 type layout struct {
 	declared []tuple.Declaration
 	settings textio.Settings
+	// byHand is false if the fields were found in the data.
+	byHand bool
 }
 
 func (l *layout) Fields() tuple.Fields { return textio.FieldsOf(l.declared) }
@@ -86,6 +88,8 @@ type reader struct {
 	values []span
 	// kinds describes the latest column.
 	kinds []uint8
+	// counters names the count of the records that have each field, if it was declared by hand.
+	counters []string
 }
 
 func (l *layout) newReader(request scheme.Request) *reader {
@@ -94,6 +98,9 @@ func (l *layout) newReader(request scheme.Request) *reader {
 	for field, column := range r.emitter.Batch.Columns {
 		if column != nil {
 			r.fieldSlots[field] = r.want(pathOf(l.declared[field]))
+		}
+		if d := l.declared[field]; l.byHand {
+			r.counters = append(r.counters, scheme.RecordsWith+cmp.Or(d.Path, d.Name))
 		}
 	}
 	return r
@@ -106,6 +113,7 @@ func (r *reader) read(chunk *textio.Chunk, out scheme.Receiver) error {
 		lines := min(r.emitter.Rows, len(starts)-1)
 		fatal := r.gatherRows(starts[:lines+1])
 		r.fillBatch()
+		r.countPresent(out)
 		if err := cmp.Or(r.emitter.Emit(chunk, out), fatal); err != nil {
 			return err
 		}
@@ -132,4 +140,17 @@ func (r *reader) gatherRows(starts []int32) error {
 		}
 	}
 	return nil
+}
+
+func (r *reader) countPresent(out scheme.Receiver) {
+	for field, counter := range r.counters {
+		column, present := r.emitter.Batch.Columns[field], len(r.rows)
+		if column == nil || present == 0 {
+			continue
+		}
+		for row := range column.Nulls {
+			present -= int(textio.One(r.values[row*r.slots+r.fieldSlots[field]].end == 0))
+		}
+		out.Count(counter, int64(present))
+	}
 }
