@@ -1,7 +1,9 @@
 package expr
 
 import (
+	"encoding/binary"
 	"math"
+	"slices"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -39,14 +41,36 @@ func (m caseMap) bind(args []*node) (*node, error) {
 	return n, nil
 }
 
+const topBits = 0x80 * eachByte
+
+// bounds returns what to add to a word of ASCII to set the top bits of its bytes from first on, and of those past last.
+func (m caseMap) bounds() (fromFirst, pastLast uint64) {
+	return uint64(0x80-m.first) * eachByte, uint64(0x7f-m.last) * eachByte
+}
+
+// appendASCII converts eight bytes at a time until some are not ASCII, and returns how many it took.
+func (m caseMap) appendASCII(dst []byte, s string) ([]byte, int) {
+	fromFirst, pastLast := m.bounds()
+	from, to, done := tuple.ViewBytes(s), slices.Grow(dst, len(s))[:len(dst)+len(s)], 0
+	for room := to[len(dst):]; done < len(s) && len(s) >= 8; {
+		at := min(done, len(s)-8)
+		word := binary.LittleEndian.Uint64(from[at : at+8])
+		if word&topBits != 0 {
+			break
+		}
+		binary.LittleEndian.PutUint64(room[at:at+8], word^(word+fromFirst)&^(word+pastLast)&topBits>>2)
+		done = at + 8
+	}
+	return to[:len(dst)+done], done
+}
+
 // kernel passes on, uncopied, the strings that are in the right case already.
 func (m caseMap) kernel(f *frame) {
 	addNulls(f.out, f.unneeded)
 	out := f.out.Strings
-	fromFirst, pastLast := uint64(0x80-m.first)*eachByte, uint64(0x7f-m.last)*eachByte
+	fromFirst, pastLast := m.bounds()
 	// suspects sets the top bit of each of a word's bytes that is a letter to change, or is not ASCII.
 	suspects := func(word uint64) uint64 { return word | (word+fromFirst)&^(word+pastLast) }
-	const topBits = 0x80 * eachByte
 	for row, s := range f.args[0].Strings[:len(out)] {
 		var found uint64
 		switch {
@@ -73,7 +97,8 @@ func (m caseMap) kernel(f *frame) {
 func (m caseMap) append(dst []byte, s string) []byte {
 	const caseBit = 'a' ^ 'A'
 	var changed *[1 << 16]uint16
-	for i := 0; i < len(s); {
+	dst, i := m.appendASCII(dst, s)
+	for i < len(s) {
 		if b := s[i]; b < utf8.RuneSelf {
 			dst = append(dst, b^bit(b-m.first <= m.last-m.first)*caseBit)
 			i++
