@@ -3,7 +3,6 @@ package sorter
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"github.com/weir/weir/internal/memory"
@@ -22,10 +21,10 @@ type entry struct {
 
 // buffer sorts rows, whose first value is their key, in memory.
 type buffer struct {
-	codec          *rows.Codec
-	data           []byte
-	entries, spare []entry
-	fetched        []uint32
+	codec           *rows.Codec
+	data            []byte
+	entries, spare  []entry
+	fetched, counts []uint32
 	// promised are rows that are yet to be copied to data, and promisedSize is their bytes.
 	promised     [][]byte
 	promisedSize int
@@ -109,68 +108,105 @@ func (b *buffer) sort() {
 	b.sortFrom(b.entries, 0)
 }
 
-// fewEntries is the most for which insertion is faster than another pass.
-const fewEntries = 20
+const (
+	// fewEntries is the most for which insertion is faster than another pass.
+	fewEntries = 20
+	// mostDigitBits keeps the places that a pass writes to in the cache.
+	mostDigitBits = 10
+)
 
-// sortFrom sorts entries whose keys agree up to depth. Each pass divides them by the highest eight bits in which their
+// sortFrom sorts entries whose keys agree up to depth. Each pass divides them by the highest bits in which their
 // prefixes differ, so bytes that all keys share cost next to nothing.
 func (b *buffer) sortFrom(entries []entry, depth int) {
-	for len(entries) > 1 {
+	var differing uint64
+	for _, e := range entries {
+		differing |= e.prefix ^ entries[0].prefix
+	}
+	if differing == 0 {
+		b.sortTies(entries, depth)
+	} else {
+		b.sortDiffering(entries, depth, differing)
+	}
+}
+
+// sortTies sorts entries that have the same prefix.
+func (b *buffer) sortTies(entries []entry, depth int) {
+	// No key is a prefix of another, so if one ends, all do.
+	for depth += 8; len(entries) > 1 && int(entries[0].keySize) > depth; depth += 8 {
 		var differing uint64
-		for _, e := range entries {
-			differing |= e.prefix ^ entries[0].prefix
-		}
-		switch {
-		case differing != 0 && len(entries) > fewEntries:
-			b.divide(entries, depth, uint(max(bits.Len64(differing)-8, 0)))
-			return
-		case differing != 0:
-			b.sortFew(entries, depth)
-			return
-		}
-		// No key is a prefix of another, so if one ends here, all do.
-		if depth += 8; int(entries[0].keySize) <= depth {
-			return
-		}
-		for some := range slices.Chunk(entries, together) {
-			if len(entries) > together {
+		first := b.prefixAt(entries[0], depth)
+		for lo := 0; lo < len(entries); lo += together {
+			some := entries[lo:min(lo+together, len(entries))]
+			if len(entries) > fewEntries {
 				b.prefetch(some)
 			}
 			for i, e := range some {
-				some[i].prefix = prefixOf(b.key(e)[depth:])
+				some[i].prefix = b.prefixAt(e, depth)
+				differing |= some[i].prefix ^ first
 			}
+		}
+		if differing != 0 {
+			b.sortDiffering(entries, depth, differing)
+			return
 		}
 	}
 }
 
-func (b *buffer) divide(entries []entry, depth int, shift uint) {
-	var ends [256]uint32
+// prefixAt takes a key's last eight bytes where fewer are left, and shifts out those before the depth, which is 8 or more.
+func (b *buffer) prefixAt(e entry, depth int) uint64 {
+	from := min(depth, int(e.keySize)-8)
+	at := int(e.row) + b.codec.FirstStringAt(int(e.keySize)) + from
+	return binary.BigEndian.Uint64(b.data[at:at+8]) << (8 * uint(depth-from) % 64)
+}
+
+func (b *buffer) sortDiffering(entries []entry, depth int, differing uint64) {
+	if len(entries) <= fewEntries {
+		b.sortFew(entries, depth)
+		return
+	}
+	width := min(bits.Len(uint(len(entries))), mostDigitBits, bits.Len64(differing))
+	b.divide(entries, depth, uint(bits.Len64(differing)-width), 1<<width)
+}
+
+func (b *buffer) divide(entries []entry, depth int, shift uint, digits int) {
+	// The counts of the passes under way are a stack. One that it outgrows stays valid where it was.
+	base := len(b.counts)
+	b.counts = tuple.Resize(b.counts, base+digits)
+	ends := b.counts[base:]
+	clear(ends)
+	distribute(entries, b.spare, ends, shift)
+	// Small parts that lie side by side are sorted together, as insertion moves nothing from one to another.
+	var small, start uint32
+	for _, end := range ends {
+		if end-start > fewEntries {
+			b.sortFew(entries[small:start], depth)
+			b.sortFrom(entries[start:end], depth)
+			small = end
+		}
+		start = end
+	}
+	b.sortFew(entries[small:], depth)
+	b.counts = b.counts[:base]
+}
+
+// distribute orders entries by one digit of their prefixes, and sets where those with each digit end.
+func distribute(entries, spare []entry, ends []uint32, shift uint) {
+	mask := uint64(len(ends) - 1)
 	shift &= 63
-	for _, e := range entries {
-		ends[uint8(e.prefix>>shift)]++
+	_ = ends[mask]
+	spare = spare[:len(entries)]
+	for i, e := range entries {
+		spare[i] = e
+		ends[e.prefix>>shift&mask]++
 	}
 	var total uint32
 	for digit, count := range ends {
 		ends[digit], total = total, total+count
 	}
-	spare := b.spare[:len(entries)]
-	copy(spare, entries)
 	for _, e := range spare {
-		end := &ends[uint8(e.prefix>>shift)]
+		end := &ends[e.prefix>>shift&mask]
 		entries[*end] = e
 		*end++
-	}
-	var start, fetched uint32
-	for _, end := range &ends {
-		// Once the parts are small, their ties will soon need their rows.
-		if len(entries) > together && end-start <= together && end > fetched {
-			fetched = min(start+together, total)
-			b.prefetch(entries[start:fetched])
-		}
-		if end-start > 1 {
-			b.sortFrom(entries[start:end], depth)
-		}
-		start = end
 	}
 }
 
@@ -185,7 +221,7 @@ func (b *buffer) sortFew(entries []entry, depth int) {
 	for start, end := 0, 1; end <= len(entries); end++ {
 		if end == len(entries) || entries[end].prefix != entries[start].prefix {
 			if end-start > 1 {
-				b.sortFrom(entries[start:end], depth)
+				b.sortTies(entries[start:end], depth)
 			}
 			start = end
 		}

@@ -119,8 +119,9 @@ func (w *Writer) Add(b *tuple.Batch) error {
 // keepBeforeCutoff replaces the columns with those of their rows that may still be wanted.
 func (w *Writer) keepBeforeCutoff() {
 	w.wanted = w.wanted[:0]
+	bound := prefixOf(w.cutoff)
 	for row, key := range w.columns[0].Strings {
-		if key < w.cutoff {
+		if prefixOf(key) <= bound && key < w.cutoff {
 			w.wanted = append(w.wanted, int32(row))
 		}
 	}

@@ -90,6 +90,10 @@ func (e *Encoder) makeRoom(b *tuple.Batch) {
 
 func (e *Encoder) encodePart(c *tuple.Column, flip uint64) {
 	data, storage := e.data, c.Type.Storage()
+	if !c.HasNulls() && (storage == tuple.InInts || storage == tuple.InFloats) {
+		putNumbers(data, e.cursors, c, flip)
+		return
+	}
 	for row, at := range e.cursors {
 		if c.IsNull(row) {
 			data[at] = null
@@ -114,6 +118,21 @@ func (e *Encoder) encodePart(c *tuple.Column, flip uint64) {
 			at += putString(value, c.Strings[row], flip)
 		}
 		e.cursors[row] = at + 1 + widths[storage]
+	}
+}
+
+func putNumbers(data []byte, cursors []int, c *tuple.Column, flip uint64) {
+	put := func(row int, order uint64) {
+		at := cursors[row]
+		value := data[at : at+9 : at+9]
+		value[0], cursors[row] = present, at+9
+		binary.BigEndian.PutUint64(value[1:], order^flip)
+	}
+	for row, v := range c.Ints {
+		put(row, uint64(v)^signBit)
+	}
+	for row, v := range c.Floats {
+		put(row, FloatOrder(v))
 	}
 }
 
