@@ -140,8 +140,10 @@ func (s *surveyor) survey(chunk *textio.Chunk, file int) error {
 		for slot := noSlot + 1; slot < len(s.found); slot++ {
 			if at := s.found[slot]; at.end != 0 {
 				k := &s.keys[slot]
-				k.excluded |= misfits(chunk.Text[at.start:at.end], k.excluded)
-				earliest = earliest || !k.seen || here.compare(k) < 0
+				if k.excluded != asAny {
+					k.excluded |= misfits(chunk.Text[at.start:at.end], k.excluded)
+				}
+				earliest = earliest || !k.seen || here.file < k.file || here.file == k.file && here.offset < k.offset
 			}
 		}
 		if earliest {
