@@ -1,15 +1,20 @@
 package weir_test
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/op"
+	"github.com/weir/weir/scheme/parquet"
+	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/values"
 )
 
@@ -116,6 +121,46 @@ func TestQuantilesOfGiantAndManyGroups(t *testing.T) {
 		_, err := runOptions(t, weir.Source("in", values.From(records)), weir.Sink(pipe, sink), weir.Workers(2), weir.Memory(memory))
 		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("with the budget %d: got %v and %v, want %v", memory, got[:min(len(got), 3)], err, want[:3])
+		}
+	}
+}
+
+// Each file has dictionaries of its own, in another order, and the last has too many keys for them to be of use.
+func TestGroupingByDictionaryCodes(t *testing.T) {
+	type record struct {
+		Colour *string
+		Size   int
+		N      int
+	}
+	type group struct {
+		Colour    *string
+		Size, Sum int
+	}
+	folder, random, want := t.TempDir(), rand.New(rand.NewPCG(7, 8)), map[string]int{}
+	name := func(colour *string, size int) string { return fmt.Sprintf("%q %d", *cmp.Or(colour, new("none")), size) }
+	for file, colours := range []int{3, 40, 5, 4000} {
+		records := make([]record, 12_000)
+		for n := range records {
+			r := record{Size: random.IntN(6), N: n}
+			if random.IntN(4) > 0 {
+				r.Colour = new(strings.Repeat("shade ", random.IntN(2)*3) + fmt.Sprint(random.IntN(colours)))
+			}
+			if records[n] = r; n%3 != 0 && n%5 != 0 {
+				want[name(r.Colour, r.Size)] += n
+			}
+		}
+		path := filepath.Join(folder, fmt.Sprint(file, ".parquet"))
+		if _, err := runOptions(t, weir.Source("in", values.From(records)), weir.Sink(weir.NewPipe("in"), tap.Files(path, parquet.Scheme()))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	pipe := weir.NewPipe("in").Each(op.Where("n % 3 != 0")).Each(op.Where("n % 5 != 0")).GroupBy("colour", "size").Every(op.Sum("sum", "n"))
+	for _, memory := range []int64{0, 64 << 10} {
+		got := map[string]int{}
+		sink := values.ToFunc(func(g group) error { got[name(g.Colour, g.Size)] = g.Sum; return nil })
+		_, err := runOptions(t, weir.Source("in", tap.Files(folder, parquet.Scheme())), weir.Sink(pipe, sink), weir.Workers(1), weir.Memory(memory))
+		if err != nil || !maps.Equal(got, want) {
+			t.Fatalf("with the budget %d: got %d groups and %v, want %d", memory, len(got), err, len(want))
 		}
 	}
 }

@@ -39,19 +39,19 @@ type extreme struct {
 const signBit = 1 << 63
 
 func (e extreme) Add(states States, arguments []*tuple.Column) error {
-	values := arguments[0]
+	values, nulls := arguments[0], arguments[0].Nulls
 	for i, v := range values.Ints {
-		if state := (*[2]uint64)(states.Words[states.At[i]:]); !values.IsNull(i) {
+		if state := stateOf[[2]uint64](states.Words, states.At[i]); !isMarked(nulls, i) {
 			state[0], state[1] = 1, max(state[1], uint64(v)^signBit^e.flip)
 		}
 	}
 	for i, v := range values.Floats {
-		if state := (*[2]uint64)(states.Words[states.At[i]:]); !values.IsNull(i) {
+		if state := stateOf[[2]uint64](states.Words, states.At[i]); !isMarked(nulls, i) {
 			state[0], state[1] = 1, max(state[1], sortkey.FloatOrder(v)^e.flip)
 		}
 	}
 	for i, v := range values.Bools {
-		if state := (*[2]uint64)(states.Words[states.At[i]:]); !values.IsNull(i) {
+		if state := stateOf[[2]uint64](states.Words, states.At[i]); !isMarked(nulls, i) {
 			state[0], state[1] = 1, max(state[1], uint64(oneIf(v))^e.flip)
 		}
 	}

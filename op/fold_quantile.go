@@ -38,7 +38,7 @@ type collection struct {
 }
 
 func collectionAt(states States, i int) *collection {
-	return (*collection)(unsafe.Pointer((*[3]uint64)(states.Words[states.At[i]:])))
+	return (*collection)(unsafe.Pointer(stateOf[[3]uint64](states.Words, states.At[i])))
 }
 
 func bindQuantiles(arguments tuple.Fields, each []float64) (Fold, error) {

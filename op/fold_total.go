@@ -43,10 +43,10 @@ func addFloat(state *[3]uint64, count uint64, v, lostBefore float64) {
 }
 
 func (floatTotal) Add(states States, arguments []*tuple.Column) error {
-	values := arguments[0]
+	values, nulls := arguments[0].Floats[:len(states.At)], arguments[0].Nulls
 	for i, at := range states.At {
-		if !values.IsNull(i) {
-			addFloat((*[3]uint64)(states.Words[at:]), 1, values.Floats[i], 0)
+		if !isMarked(nulls, i) {
+			addFloat(stateOf[[3]uint64](states.Words, at), 1, values[i], 0)
 		}
 	}
 	return nil
@@ -86,17 +86,17 @@ type exactTotal struct {
 }
 
 func (exactTotal) Add(states States, arguments []*tuple.Column) error {
-	values := arguments[0]
+	values, nulls := arguments[0], arguments[0].Nulls
 	for i, v := range values.Ints {
-		if !values.IsNull(i) {
-			state := (*[3]uint64)(states.Words[states.At[i]:])
+		if !isMarked(nulls, i) {
+			state := stateOf[[3]uint64](states.Words, states.At[i])
 			low, carry := bits.Add64(state[1], uint64(v), 0)
 			state[0], state[1], state[2] = state[0]+1, low, state[2]+uint64(v>>63)+carry
 		}
 	}
 	for i, v := range values.Decimals {
-		if !values.IsNull(i) {
-			state := (*[4]uint64)(states.Words[states.At[i]:])
+		if !isMarked(nulls, i) {
+			state := stateOf[[4]uint64](states.Words, states.At[i])
 			low, carry := bits.Add64(state[1], v.Lo, 0)
 			high, carry := bits.Add64(state[2], uint64(v.Hi), carry)
 			state[0], state[1], state[2], state[3] = state[0]+1, low, high, state[3]+uint64(v.Hi>>63)+carry

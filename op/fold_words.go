@@ -3,6 +3,7 @@ package op
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/weir/weir/tuple"
 )
@@ -21,6 +22,15 @@ func (inWords) Export(states States, partials []*tuple.Column) error {
 	}
 	return nil
 }
+
+// stateOf returns the words at a position, with one check of bounds where a slice would take three.
+func stateOf[State [2]uint64 | [3]uint64 | [4]uint64](words []uint64, at uint32) *State {
+	last := len(*new(State)) - 1
+	return (*State)(unsafe.Add(unsafe.Pointer(&words[int(at)+last]), -8*last))
+}
+
+// isMarked is a column's IsNull, for a loop that must keep the marks in registers while it writes elsewhere.
+func isMarked(nulls []bool, row int) bool { return row < len(nulls) && nulls[row] }
 
 func wordFold(result tuple.Type, words int, start func() Accumulator) Fold {
 	return Fold{

@@ -19,6 +19,7 @@ type each struct {
 	passed, computed [][2]int
 	// shared is output that points to the input's columns, and gathered output that has its own.
 	shared, gathered *tuple.Batch
+	codings          []tuple.Coding
 	goodRows         []int32
 	goodResults      []*tuple.Column
 }
@@ -36,6 +37,7 @@ func newEach(w *worker, e *element, planned plan.Each, out operator) (_ operator
 			o.computed = append(o.computed, [2]int{field, from - width})
 		}
 	}
+	o.codings = make([]tuple.Coding, len(o.passed))
 	if used, runs := planned.Work(e.Used); runs {
 		o.kernel, err = planned.Bound.Start(w, used)
 	}
@@ -73,8 +75,10 @@ func (o *each) EmitAll(results []*tuple.Column, faults *tuple.Faults) error {
 func (o *each) Emit(results []*tuple.Column, rows []int32) error {
 	o.gathered.Len = len(rows)
 	o.gathered.DeriveOrigin(o.input, rows)
-	for _, pair := range o.passed {
-		o.gathered.Columns[pair[0]].Gather(o.input.Columns[pair[1]], rows)
+	for i, pair := range o.passed {
+		to, from := o.gathered.Columns[pair[0]], o.input.Columns[pair[1]]
+		to.Gather(from, rows)
+		to.Coding = o.codings[i].Derive(from.Coding, rows)
 	}
 	return o.emit(o.gathered, results)
 }

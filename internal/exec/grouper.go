@@ -18,6 +18,7 @@ type grouper struct {
 	of    *aggregation
 	keys  *hashtable.Keys
 	table *hashtable.Table
+	memo  keyMemo
 	limit int64
 	folds []fold
 	words int // of a group's states
@@ -87,8 +88,12 @@ func (f *fold) partials(b *tuple.Batch) []*tuple.Column {
 }
 
 func (g *grouper) add(b *tuple.Batch) error {
-	g.keys.Set(b, g.of.keys)
-	g.at = g.table.Insert(g.keys, g.at)
+	if g.arguments = b.Pick(g.arguments, g.of.keys); g.memo.suits(g.arguments) {
+		g.insertByCodes(g.arguments, b.Len)
+	} else {
+		g.keys.Set(b, g.of.keys)
+		g.at = g.table.Insert(g.keys, g.at)
+	}
 	return g.fold(b, g.table.States())
 }
 
@@ -198,6 +203,7 @@ func (g *grouper) empty(do func() error) error {
 		}
 	}
 	g.table.Clear()
+	g.memo.forget()
 	g.resetFolds()
 	return nil
 }

@@ -12,12 +12,6 @@ const mostPrefetched = 32
 
 // Insert returns dst with the position of each key's entry. A new one's state is zeros.
 func (t *Table) Insert(k *Keys, dst []uint32) []uint32 {
-	if len(k.columns) == 0 && len(t.words) > 0 {
-		// With no fields, all keys are the one that is there.
-		dst = tuple.Resize(dst, k.count)
-		clear(dst)
-		return dst
-	}
 	t.Reserve(k.count)
 	dst = t.guess(k, dst)
 	for _, row := range k.misses {

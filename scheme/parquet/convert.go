@@ -52,7 +52,7 @@ func retype(c *tuple.Column, t tuple.Type) {
 func (v *values) reset(t tuple.Type) {
 	retype(&v.Column, t)
 	clear(v.bad)
-	v.tooDeep = false
+	v.tooDeep, v.Coding = false, nil
 	v.arena.Reset()
 }
 

@@ -26,6 +26,7 @@ type leafReader struct {
 	transcoder        wire.Transcoder
 	hasDictionary     bool
 	dictionary        values
+	coding            *tuple.Coding
 
 	// These are the current page.
 	left                                    int
@@ -76,7 +77,7 @@ func (r *leafReader) loadDictionary(page wire.Page) error {
 	if page.Count > r.maxPage/16 { // An entry takes up to 16 bytes once decoded, however small it is in the file.
 		return wire.ErrPageTooLarge
 	}
-	r.hasDictionary = true
+	r.hasDictionary, r.coding = true, tuple.NewCoding(page.Count)
 	return r.dictionary.decode(&wire.Plain{Physical: r.physical(), Src: page.Values}, &r.meaning, page.Count, r.maxValue)
 }
 
@@ -164,11 +165,13 @@ func (r *leafReader) readValues(n, present int) (*values, error) {
 		}
 		if from = &r.dictionary; present == n {
 			rows = r.picks
-			break
+		} else {
+			picks := r.picks
+			for i, row := range rows {
+				rows[i] = picks[row]
+			}
 		}
-		for i, row := range rows {
-			rows[i] = r.picks[row]
-		}
+		out.Coding = r.coding.Set(rows)
 	default:
 		if err := from.decode(&r.plain, &r.meaning, present, r.maxValue); err != nil || present == n {
 			return from, err

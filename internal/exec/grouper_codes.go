@@ -1,0 +1,93 @@
+package exec
+
+import (
+	"github.com/weir/weir/internal/hashtable"
+	"github.com/weir/weir/tuple"
+)
+
+// mostCombinations keeps a memo in the cache, and lets each of its entries be used many times in a usual row group.
+const mostCombinations = 1 << 14
+
+// keyMemo finds the groups of keys that all come from small dictionaries, without hashing them.
+type keyMemo struct {
+	dictionaries []uint64
+	// at has the table's entry for each combination of the keys' codes, or hashtable.Absent.
+	at           []uint32
+	combinations []uint32
+	// unknown are the rows whose entries it lacked, and missed their keys.
+	unknown []int32
+	missed  tuple.Batch
+	found   []uint32
+}
+
+// forget must be called whenever the table is emptied.
+func (m *keyMemo) forget() { m.at = m.at[:0] }
+
+// suits reports whether the memo can serve these keys, and makes it ready if so.
+func (m *keyMemo) suits(keys []*tuple.Column) bool {
+	m.dictionaries = tuple.Resize(m.dictionaries, len(keys))
+	size := 1
+	for i, c := range keys {
+		if c.Coding == nil || c.Coding.Size >= mostCombinations/size {
+			return false
+		}
+		// Null is one more code.
+		if size *= c.Coding.Size + 1; m.dictionaries[i] != c.Coding.Dictionary {
+			m.dictionaries[i] = c.Coding.Dictionary
+			m.forget()
+		}
+	}
+	for len(m.at) < size {
+		m.at = append(m.at, hashtable.Absent)
+	}
+	return true
+}
+
+// insertByCodes sets g.at as the table's Insert would.
+func (g *grouper) insertByCodes(keys []*tuple.Column, records int) {
+	m := &g.memo
+	combinations := tuple.Resize(m.combinations, records)
+	clear(combinations)
+	for _, c := range keys {
+		combine(combinations, c)
+	}
+	at, known, unknown := tuple.Resize(g.at, records), m.at, m.unknown[:0]
+	for row, combination := range combinations {
+		if at[row] = known[combination]; at[row] == hashtable.Absent {
+			unknown = append(unknown, int32(row))
+		}
+	}
+	if g.at, m.combinations, m.unknown = at, combinations, unknown; len(unknown) == 0 {
+		return
+	}
+	for i, c := range keys {
+		if i == len(m.missed.Columns) {
+			m.missed.Columns = append(m.missed.Columns, tuple.NewColumn(c.Type))
+		}
+		m.missed.Columns[i].Gather(c, unknown)
+	}
+	m.missed.Len = len(unknown)
+	g.keys.Set(&m.missed, g.of.partial.Positions[:len(keys)])
+	m.found = g.table.Insert(g.keys, m.found)
+	for i, row := range unknown {
+		at[row], known[combinations[row]] = m.found[i], m.found[i]
+	}
+}
+
+// combine appends a column's codes to the combinations, as one more digit.
+func combine(combinations []uint32, c *tuple.Column) {
+	codes, null := c.Coding.Codes()[:len(combinations)], uint32(c.Coding.Size)
+	if !c.HasNulls() {
+		for row, code := range codes {
+			combinations[row] = combinations[row]*(null+1) + uint32(code)
+		}
+		return
+	}
+	for row, isNull := range c.Nulls[:len(codes)] {
+		code := uint32(codes[row])
+		if isNull {
+			code = null
+		}
+		combinations[row] = combinations[row]*(null+1) + code
+	}
+}
