@@ -5,7 +5,7 @@ go 1.27.0
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/agnivade/levenshtein v1.2.2
-	github.com/andybalholm/brotli v1.3.0
+	github.com/andybalholm/brotli v1.4.0
 	github.com/apache/cassandra-gocql-driver/v2 v2.2.0
 	github.com/aws/aws-sdk-go-v2 v1.51.6
 	github.com/aws/aws-sdk-go-v2/config v1.34.7
@@ -19,10 +19,10 @@ require (
 	github.com/expr-lang/expr v1.18.2
 	github.com/go-zookeeper/zk v1.0.4
 	github.com/jcmturner/gokrb5/v8 v8.4.4
-	github.com/klauspost/compress v1.21.0
-	github.com/mattn/go-runewidth v0.0.34
+	github.com/klauspost/compress v1.21.1
+	github.com/mattn/go-runewidth v0.0.35
 	github.com/parquet-go/bitpack v1.1.1
-	github.com/parquet-go/parquet-go v0.34.2
+	github.com/parquet-go/parquet-go v0.34.3
 	github.com/pierrec/lz4/v4 v4.2.1
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
