@@ -154,7 +154,8 @@ func TestGroupingByDictionaryCodes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	pipe := weir.NewPipe("in").Each(op.Where("n % 3 != 0")).Each(op.Where("n % 5 != 0")).GroupBy("colour", "size").Every(op.Sum("sum", "n"))
+	pipe := weir.NewPipe("in").Each(op.Where("n % 3 != 0")).Each(op.Set("colour", "trim(colour)")).Each(op.Where("n % 5 != 0")).
+		GroupBy("colour", "size").Every(op.Sum("sum", "n"))
 	for _, memory := range []int64{0, 64 << 10} {
 		got := map[string]int{}
 		sink := values.ToFunc(func(g group) error { got[name(g.Colour, g.Size)] = g.Sum; return nil })

@@ -19,6 +19,8 @@ type node struct {
 	// field is a position in the input, if isField.
 	field   int
 	isField bool
+	// onlyInput is the field that it is computed from, if there is just one.
+	onlyInput *node
 
 	// digits, if not zero, is the most that a decimal result can have, which is often fewer than its type allows.
 	digits uint8
@@ -43,6 +45,9 @@ type scope struct {
 type evaluation func(s scope) *tuple.Column
 
 func (n *node) start() evaluation {
+	if n.onlyInput != nil && n.onlyInput.typ == tuple.String && !n.canFail {
+		return startByEntry(n)
+	}
 	if n.constant == nil {
 		return n.newEvaluation(n)
 	}
@@ -81,6 +86,9 @@ func bind(e *Expr, in tuple.Fields) (*node, error) {
 		return nil, fmt.Errorf("%s: %w", e.brief(), err)
 	}
 	n, fault := n.fold(e)
+	if n.constant == nil && !n.isField && !n.isNil() {
+		n.onlyInput = onlyInputOf(args)
+	}
 	if f.checksConstants && n.invalid == nil {
 		n.invalid = fault
 	}

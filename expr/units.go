@@ -56,8 +56,11 @@ func (u unit) firstDay(days int64) int64 {
 	case 7:
 		return days - sinceMonday(days)
 	}
-	year, month, _ := text.Civil(days)
-	return text.Days(year, month-(month-1)%int(u.months), 1)
+	year, _, day := text.Civil(days)
+	if u.months == 1 {
+		return days - int64(day-1)
+	}
+	return text.Days(year, 1, 1)
 }
 
 // move returns the day that is n units of the calendar later, or the month's last if it has no such day.

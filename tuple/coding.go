@@ -2,8 +2,8 @@ package tuple
 
 import "sync/atomic"
 
-// Coding says which entry of a dictionary each row of a column was read from, so that a grouping can look up each entry
-// once. It is a hint: the column has its values and nulls all the same.
+// Coding says which entry of a dictionary each row of a column was read from, so that work can be done once for
+// each entry. It is a hint: the column has its values and nulls all the same.
 type Coding struct {
 	// Dictionary is the same only for the same entries, of which there are Size.
 	Dictionary uint64
@@ -13,6 +13,9 @@ type Coding struct {
 	parent *Coding
 	rows   []int32
 }
+
+// SmallDictionary is a size below which a table of entries stays in the cache, and each is used many times in a usual row group.
+const SmallDictionary = 1 << 14
 
 var dictionaries atomic.Uint64
 
@@ -34,10 +37,27 @@ func (c *Coding) Derive(from *Coding, rows []int32) *Coding {
 	return c
 }
 
-// Codes returns the entry of each row.
-func (c *Coding) Codes() []int32 {
+func (c *Coding) gathered() []int32 {
 	if c.parent != nil {
-		c.codes, c.parent = gather(c.codes, c.parent.Codes(), c.rows), nil
+		c.codes, c.parent = gather(c.codes, c.parent.gathered(), c.rows), nil
 	}
 	return c.codes
+}
+
+// Codes returns the entry of each row of a column that has a Coding, and its Size for each null. It may use the scratch.
+func (c *Column) Codes(scratch *[]int32) []int32 {
+	codes, null := c.Coding.gathered(), int32(c.Coding.Size)
+	if !c.HasNulls() {
+		return codes
+	}
+	*scratch = Resize(*scratch, len(codes))
+	marked := *scratch
+	for row, isNull := range c.Nulls[:len(codes)] {
+		code := codes[row]
+		if isNull {
+			code = null
+		}
+		marked[row] = code
+	}
+	return marked
 }

@@ -5,15 +5,13 @@ import (
 	"github.com/weir/weir/tuple"
 )
 
-// mostCombinations keeps a memo in the cache, and lets each of its entries be used many times in a usual row group.
-const mostCombinations = 1 << 14
-
 // keyMemo finds the groups of keys that all come from small dictionaries, without hashing them.
 type keyMemo struct {
 	dictionaries []uint64
 	// at has the table's entry for each combination of the keys' codes, or hashtable.Absent.
 	at           []uint32
 	combinations []uint32
+	codes        []int32
 	// unknown are the rows whose entries it lacked, and missed their keys.
 	unknown []int32
 	missed  tuple.Batch
@@ -28,7 +26,7 @@ func (m *keyMemo) suits(keys []*tuple.Column) bool {
 	m.dictionaries = tuple.Resize(m.dictionaries, len(keys))
 	size := 1
 	for i, c := range keys {
-		if c.Coding == nil || c.Coding.Size >= mostCombinations/size {
+		if c.Coding == nil || c.Coding.Size >= tuple.SmallDictionary/size {
 			return false
 		}
 		// Null is one more code.
@@ -49,7 +47,7 @@ func (g *grouper) insertByCodes(keys []*tuple.Column, records int) {
 	combinations := tuple.Resize(m.combinations, records)
 	clear(combinations)
 	for _, c := range keys {
-		combine(combinations, c)
+		combine(combinations, c.Codes(&m.codes), uint32(c.Coding.Size)+1)
 	}
 	at, known, unknown := tuple.Resize(g.at, records), m.at, m.unknown[:0]
 	for row, combination := range combinations {
@@ -74,20 +72,9 @@ func (g *grouper) insertByCodes(keys []*tuple.Column, records int) {
 	}
 }
 
-// combine appends a column's codes to the combinations, as one more digit.
-func combine(combinations []uint32, c *tuple.Column) {
-	codes, null := c.Coding.Codes()[:len(combinations)], uint32(c.Coding.Size)
-	if !c.HasNulls() {
-		for row, code := range codes {
-			combinations[row] = combinations[row]*(null+1) + uint32(code)
-		}
-		return
-	}
-	for row, isNull := range c.Nulls[:len(codes)] {
-		code := uint32(codes[row])
-		if isNull {
-			code = null
-		}
-		combinations[row] = combinations[row]*(null+1) + code
+// combine appends codes to the combinations, as one more digit.
+func combine(combinations []uint32, codes []int32, base uint32) {
+	for row, code := range codes[:len(combinations)] {
+		combinations[row] = combinations[row]*base + uint32(code)
 	}
 }
