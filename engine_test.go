@@ -16,6 +16,7 @@ import (
 	"github.com/weir/weir/scheme/parquet"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/values"
+	"github.com/weir/weir/tuple"
 )
 
 func TestStepsAllocateNothingForEachRecord(t *testing.T) {
@@ -163,5 +164,35 @@ func TestGroupingByDictionaryCodes(t *testing.T) {
 		if err != nil || !maps.Equal(got, want) {
 			t.Fatalf("with the budget %d: got %d groups and %v, want %d", memory, len(got), err, len(want))
 		}
+	}
+}
+
+func TestAKernelMayChangeACopyOfAColumnFromADictionary(t *testing.T) {
+	type record struct{ Key, Count int }
+	records, path := make([]record, 6000), filepath.Join(t.TempDir(), "in.parquet")
+	for n := range records {
+		records[n].Count = n
+	}
+	if _, err := runOptions(t, weir.Source("in", values.From(records)), weir.Sink(weir.NewPipe("in"), tap.Files(path, parquet.Scheme()))); err != nil {
+		t.Fatal(err)
+	}
+	addParity := op.Function{Label: "add parity", Bind: func(arguments tuple.Fields) (op.Bound, error) {
+		return op.Bound{Results: arguments[:1], Takes: []int{0, 1}, Start: func(op.Worker, []bool) (op.Kernel, error) {
+			return func(in *tuple.Batch, out op.Output) error {
+				keys := *in.Columns[0]
+				keys.Ints = slices.Clone(keys.Ints)
+				for row, count := range in.Columns[1].Ints {
+					keys.Ints[row] += count % 2
+				}
+				return out.EmitAll([]*tuple.Column{&keys}, nil)
+			}, nil
+		}}, nil
+	}}
+	var got []record
+	sink := values.ToFunc(func(r record) error { got = append(got, r); return nil })
+	pipe := weir.NewPipe("in").Each(addParity).GroupBy("key").Every(op.Count("count")).Sort("key")
+	_, err := runOptions(t, weir.Source("in", tap.Files(path, parquet.Scheme())), weir.Sink(pipe, sink))
+	if want := []record{{0, 3000}, {1, 3000}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v and %v, want %v", got, err, want)
 	}
 }

@@ -32,11 +32,12 @@ func startByEntry(n *node) evaluation {
 
 func (e *byEntry) run(s scope) *tuple.Column {
 	in := s.batch.Columns[e.field]
-	if in.Coding == nil || in.Coding.Size >= tuple.SmallDictionary {
+	coding := in.Coding()
+	if coding == nil || coding.Size >= tuple.SmallDictionary {
 		return e.evaluate(s)
 	}
-	if size := in.Coding.Size + 1; e.dictionary != in.Coding.Dictionary {
-		e.dictionary, e.known, e.coding = in.Coding.Dictionary, tuple.Resize(e.known, size), tuple.NewCoding(size)
+	if size := coding.Size + 1; e.dictionary != coding.Dictionary {
+		e.dictionary, e.known, e.coding = coding.Dictionary, tuple.Resize(e.known, size), tuple.NewCoding(size)
 		clear(e.known)
 		e.values.Reset(size)
 		e.arena.Reset()
@@ -55,7 +56,7 @@ func (e *byEntry) run(s scope) *tuple.Column {
 		}
 	}
 	e.out.Gather(e.values, codes)
-	e.out.Coding = e.coding.Set(codes)
+	e.out.SetCoding(e.coding.Set(codes))
 	return e.out
 }
 

@@ -34,7 +34,7 @@ func TestDictionariesChangeNoResult(t *testing.T) {
 				}
 				_, batch := table(a, b, c)
 				want := run(t, p, plain, batch)
-				a.Coding = coding.Set(codes)
+				a.SetCoding(coding.Set(codes))
 				if got := run(t, p, coded, batch); !slices.Equal(got, want) {
 					t.Fatalf("%s of %q gives %q, want %q", source, a.Strings, got, want)
 				}

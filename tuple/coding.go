@@ -8,6 +8,7 @@ type Coding struct {
 	// Dictionary is the same only for the same entries, of which there are Size.
 	Dictionary uint64
 	Size       int
+	column     *Column
 	codes      []int32
 	// The codes are yet to be gathered if parent is set.
 	parent *Coding
@@ -16,6 +17,21 @@ type Coding struct {
 
 // SmallDictionary is a size below which a table of entries stays in the cache, and each is used many times in a usual row group.
 const SmallDictionary = 1 << 14
+
+// Coding is usually nil. It always is for a copy of a column, which may have been given other values.
+func (c *Column) Coding() *Coding {
+	if c.coding == nil || c.coding.column != c {
+		return nil
+	}
+	return c.coding
+}
+
+// SetCoding gives the column a coding, or nil. Whoever changes its rows must call it again, as no other method does.
+func (c *Column) SetCoding(coding *Coding) {
+	if c.coding = coding; coding != nil {
+		coding.column = c
+	}
+}
 
 var dictionaries atomic.Uint64
 
@@ -46,7 +62,7 @@ func (c *Coding) gathered() []int32 {
 
 // Codes returns the entry of each row of a column that has a Coding, and its Size for each null. It may use the scratch.
 func (c *Column) Codes(scratch *[]int32) []int32 {
-	codes, null := c.Coding.gathered(), int32(c.Coding.Size)
+	codes, null := c.coding.gathered(), int32(c.coding.Size)
 	if !c.HasNulls() {
 		return codes
 	}

@@ -21,8 +21,8 @@ type Column struct {
 	Strings  []string
 	// Nulls is true for each null row. It may be empty where no row is null.
 	Nulls []bool
-	// Coding is usually nil. Whoever sets it must keep it true, as no method here does.
-	Coding *Coding
+
+	coding *Coding
 }
 
 // NewColumn returns a column of no rows.

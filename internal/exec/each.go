@@ -78,7 +78,7 @@ func (o *each) Emit(results []*tuple.Column, rows []int32) error {
 	for i, pair := range o.passed {
 		to, from := o.gathered.Columns[pair[0]], o.input.Columns[pair[1]]
 		to.Gather(from, rows)
-		to.Coding = o.codings[i].Derive(from.Coding, rows)
+		to.SetCoding(o.codings[i].Derive(from.Coding(), rows))
 	}
 	return o.emit(o.gathered, results)
 }

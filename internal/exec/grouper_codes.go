@@ -26,12 +26,13 @@ func (m *keyMemo) suits(keys []*tuple.Column) bool {
 	m.dictionaries = tuple.Resize(m.dictionaries, len(keys))
 	size := 1
 	for i, c := range keys {
-		if c.Coding == nil || c.Coding.Size >= tuple.SmallDictionary/size {
+		coding := c.Coding()
+		if coding == nil || coding.Size >= tuple.SmallDictionary/size {
 			return false
 		}
 		// Null is one more code.
-		if size *= c.Coding.Size + 1; m.dictionaries[i] != c.Coding.Dictionary {
-			m.dictionaries[i] = c.Coding.Dictionary
+		if size *= coding.Size + 1; m.dictionaries[i] != coding.Dictionary {
+			m.dictionaries[i] = coding.Dictionary
 			m.forget()
 		}
 	}
@@ -47,7 +48,7 @@ func (g *grouper) insertByCodes(keys []*tuple.Column, records int) {
 	combinations := tuple.Resize(m.combinations, records)
 	clear(combinations)
 	for _, c := range keys {
-		combine(combinations, c.Codes(&m.codes), uint32(c.Coding.Size)+1)
+		combine(combinations, c.Codes(&m.codes), uint32(c.Coding().Size)+1)
 	}
 	at, known, unknown := tuple.Resize(g.at, records), m.at, m.unknown[:0]
 	for row, combination := range combinations {

@@ -52,7 +52,8 @@ func retype(c *tuple.Column, t tuple.Type) {
 func (v *values) reset(t tuple.Type) {
 	retype(&v.Column, t)
 	clear(v.bad)
-	v.tooDeep, v.Coding = false, nil
+	v.tooDeep = false
+	v.SetCoding(nil)
 	v.arena.Reset()
 }
 

@@ -171,7 +171,7 @@ func (r *leafReader) readValues(n, present int) (*values, error) {
 				rows[i] = picks[row]
 			}
 		}
-		out.Coding = r.coding.Set(rows)
+		out.SetCoding(r.coding.Set(rows))
 	default:
 		if err := from.decode(&r.plain, &r.meaning, present, r.maxValue); err != nil || present == n {
 			return from, err
