@@ -12,7 +12,9 @@ import (
 	"testing"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/internal/cluster/clustertest"
 	"github.com/weir/weir/op"
+	"github.com/weir/weir/platform/spark"
 	"github.com/weir/weir/scheme/parquet"
 	"github.com/weir/weir/tap"
 	"github.com/weir/weir/tap/values"
@@ -122,6 +124,17 @@ func TestQuantilesOfGiantAndManyGroups(t *testing.T) {
 		_, err := runOptions(t, weir.Source("in", values.From(records)), weir.Sink(pipe, sink), weir.Workers(2), weir.Memory(memory))
 		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("with the budget %d: got %v and %v, want %v", memory, got[:min(len(got), 3)], err, want[:3])
+		}
+	}
+	for _, cramped := range []bool{false, true} {
+		var got []group
+		sink := values.ToFunc(func(g group) error { got = append(got, g); return nil })
+		flow, err := weir.Connect(weir.Source("in", values.From(records)), weir.Sink(pipe, sink), weir.Platform(spark.Connector()), weir.Temp(t.TempDir()))
+		if err == nil {
+			_, err = flow.RunInProcess(t.Context(), clustertest.Engine{Cramped: cramped})
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("on a cluster, cramped %t: got %v and %v, want %v", cramped, got[:min(len(got), 3)], err, want[:3])
 		}
 	}
 }
