@@ -190,8 +190,8 @@ func Call[S expr.Source](name string, call S) Aggregator {
 	return wrong(suggest.Unknown("aggregate", function, slices.Compact(known)))
 }
 
-// BindTo finds an aggregator's arguments among fields, and checks them.
-func (a Aggregator) BindTo(fields tuple.Fields) (arguments []int, fold Fold, err error) {
+// bindTo finds an aggregator's arguments among fields, and checks them.
+func (a Aggregator) bindTo(fields tuple.Fields) (arguments []int, fold Fold, err error) {
 	if arguments, err = fields.FindAll(a.Arguments); err != nil {
 		return nil, Fold{}, err
 	}
@@ -201,8 +201,8 @@ func (a Aggregator) BindTo(fields tuple.Fields) (arguments []int, fold Fold, err
 	return arguments, fold, nil
 }
 
-// FoldedFields returns the fields of the fold's results, which have those types.
-func (a Aggregator) FoldedFields(types []tuple.Type) tuple.Fields {
+// foldedFields returns the fields of the fold's results, which have those types.
+func (a Aggregator) foldedFields(types []tuple.Type) tuple.Fields {
 	fields := make(tuple.Fields, len(types))
 	for i, t := range types {
 		fields[i] = tuple.Field{Name: a.Folded[i], Type: t}

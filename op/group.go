@@ -2,6 +2,7 @@ package op
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/tuple"
@@ -204,12 +205,7 @@ func (w WindowAggregates) HasClosure() bool { return anyClosure(w.Aggregators) }
 func (a GroupAssertion) HasClosure() bool { return a.Measure.Closure || a.Check.Closure }
 
 func anyClosure(aggregators []Aggregator) bool {
-	for _, a := range aggregators {
-		if a.Closure {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(aggregators, Aggregator.HasClosure)
 }
 
 func labels(aggregators []Aggregator) string {

@@ -25,12 +25,12 @@ type BoundFold struct {
 
 // Add appends an aggregator's results to the output.
 func (fs *Folds) Add(a Aggregator, input tuple.Fields) error {
-	arguments, fold, err := a.BindTo(input)
+	arguments, fold, err := a.bindTo(input)
 	if err != nil {
 		return err
 	}
 	fs.Each = append(fs.Each, BoundFold{Fold: fold, Arguments: arguments, Offset: len(fs.Fields)})
-	fs.Fields = append(fs.Fields, a.FoldedFields(fold.Results)...)
+	fs.Fields = append(fs.Fields, a.foldedFields(fold.Results)...)
 	return nil
 }
 

@@ -28,7 +28,7 @@ func Scan(aggregators ...Aggregator) Buffer {
 			}
 			fold := BoundFold{Fold: Fold{Results: bound.results}, Arguments: arguments, Offset: len(folds.Fields)}
 			scanned[fold.Offset] = scanning{BoundFold: fold, start: bound.start, ahead: a.ahead}
-			folds.Each, folds.Fields = append(folds.Each, fold), append(folds.Fields, a.FoldedFields(bound.results)...)
+			folds.Each, folds.Fields = append(folds.Each, fold), append(folds.Fields, a.foldedFields(bound.results)...)
 		}
 		return BoundBuffer{
 			Fields:    folds.Fields,
@@ -51,7 +51,7 @@ func Scan(aggregators ...Aggregator) Buffer {
 
 func (a Aggregator) bindRunning(fields tuple.Fields) ([]int, running, error) {
 	if a.running == nil {
-		arguments, fold, err := a.BindTo(fields)
+		arguments, fold, err := a.bindTo(fields)
 		return arguments, runningFold(fold, len(arguments)), err
 	}
 	arguments, err := fields.FindAll(a.Arguments)

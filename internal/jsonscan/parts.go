@@ -17,7 +17,7 @@ func AppendCompact(dst []byte, src string) ([]byte, error) {
 		return dst, Unexpected(src, rest, "the end")
 	}
 	if !utf8.ValidString(src) {
-		return dst, ErrEncoding
+		return dst, errEncoding
 	}
 	return AppendValid(dst, src[start:end]), nil
 }
@@ -28,7 +28,7 @@ func AppendValid(dst []byte, value string) []byte {
 	for at := 0; at < len(value); {
 		switch c := value[at]; {
 		case c == '"':
-			at, _, _ = SkipString(value, at)
+			at, _, _ = skipString(value, at)
 		case c <= ' ':
 			dst = append(dst, value[kept:at]...)
 			at++

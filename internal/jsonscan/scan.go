@@ -14,8 +14,7 @@ const MaxDepth = 1000
 // ErrTooDeep reports nesting beyond MaxDepth.
 var ErrTooDeep = fmt.Errorf("JSON is nested deeper than %d levels", MaxDepth)
 
-// ErrEncoding reports text that is not UTF-8.
-var ErrEncoding = errors.New("invalid JSON: the text is not valid UTF-8")
+var errEncoding = errors.New("invalid JSON: the text is not valid UTF-8")
 
 // Unexpected is the error for finding something other than want at src[at].
 func Unexpected(src string, at int, want string) error {
@@ -54,7 +53,7 @@ func Peek(src string, at int) byte {
 func SkipValue(src string, at, depth int) (end int, err error) {
 	switch Peek(src, at) {
 	case '"':
-		end, _, err = SkipString(src, at)
+		end, _, err = skipString(src, at)
 		return end, err
 	case '{':
 		return skipContainer(src, at, depth, '}')
@@ -102,7 +101,7 @@ func SkipKey(src string, at int) (quoted string, value int, err error) {
 	if Peek(src, at) != '"' {
 		return "", at, Unexpected(src, at, "a key in double quotes")
 	}
-	end, _, err := SkipString(src, at)
+	end, _, err := skipString(src, at)
 	if err != nil {
 		return "", end, err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/weir/weir/tuple"
 )
 
-// SkipString checks the string whose opening quote is src[at]. It returns its end, and whether it has escapes.
-func SkipString(src string, at int) (end int, escaped bool, err error) {
+// skipString checks the string whose opening quote is src[at]. It returns its end, and whether it has escapes.
+func skipString(src string, at int) (end int, escaped bool, err error) {
 	for at++; ; escaped = true {
 		switch at = skipPlain(src, at); Peek(src, at) {
 		case '"':

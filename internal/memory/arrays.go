@@ -11,11 +11,9 @@ const (
 	leastFreed = 128 << 10
 )
 
-var announce atomic.Pointer[func(bytes int)]
-
-// BeforeLarge has a function called before each large array is made. Such an array is either in use or has been freed,
+// beforeLarge, if set, is called before each large array is made. Such an array is either in use or has been freed,
 // so collecting it gains nothing, and a program that owns its collector can tell it so.
-func BeforeLarge(do func(bytes int)) { announce.Store(&do) }
+var beforeLarge atomic.Pointer[func(bytes int)]
 
 // Make returns n zeros of a type that holds no pointers. A large array lies in huge pages where the system has them,
 // which saves most of the time that goes to page faults and to translating addresses.
@@ -24,7 +22,7 @@ func Make[T any](n int) []T {
 	if size < hugePage {
 		return make([]T, n)
 	}
-	if do := announce.Load(); do != nil {
+	if do := beforeLarge.Load(); do != nil {
 		(*do)(size + hugePage)
 	}
 	room := make([]byte, size+hugePage)

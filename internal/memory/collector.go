@@ -24,7 +24,7 @@ func TuneCollector(limit int64) {
 	if os.Getenv("GOGC") == "" {
 		p := new(pacer)
 		p.collected(0)
-		BeforeLarge(p.allow)
+		beforeLarge.Store(new(p.allow))
 	}
 }
 
