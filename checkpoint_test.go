@@ -141,6 +141,23 @@ func TestARestartGivesTheSameFilesOnEachPlatform(t *testing.T) {
 	})
 }
 
+// The wrapper leaves a source that only the driver can read, which a cluster's tasks get a copy of.
+func TestARecordKeepsItsPlaceUntilACheckpointOnEachPlatform(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, connector platform.Connector) {
+		folder := t.TempDir()
+		pipe := weir.NewPipe("numbers").Each(op.Assert("n != 3")).Checkpoint("kept").Each(op.Assert("n != 5"))
+		flow, err := weir.Bind(weir.Source("numbers", unchanging{numberFile(t, 100)}), weir.Sink(pipe, tap.Files(folder+"/out.csv", csv.Scheme())),
+			weir.Trap("numbers", tap.Files(folder+"/bad.csv", csv.Scheme())), weir.Platform(connector))
+		if err == nil {
+			_, err = runHere(t.Context(), flow, connector)
+		}
+		bad, _ := os.ReadFile(folder + "/bad.csv")
+		if err != nil || !strings.Contains(string(bad), "numbers.csv,5,\n") || !strings.Contains(string(bad), `}",,,`) {
+			t.Errorf("got %v and the trap\n%s", err, bad)
+		}
+	})
+}
+
 func TestACheckpointSparesPureClosuresAndKeepsTheGroupsKeys(t *testing.T) {
 	for _, pure := range []bool{true, false} {
 		var calls atomic.Int64

@@ -14,6 +14,7 @@ import (
 	"github.com/weir/weir/internal/spill"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/tap"
+	"github.com/weir/weir/tuple"
 )
 
 // Job is a plan with all that it needs to run.
@@ -92,7 +93,9 @@ func NewRun(job Job) *Run {
 			e.held = r.newAccumulated(e)
 		}
 		switch e.Operator.(type) {
-		case plan.Source, plan.Name, plan.Each, plan.Merge, plan.Sink:
+		case plan.Source:
+			e.straight = !tuple.IsHidden(e.Pipe) // A place in a checkpoint's file would mean nothing to users.
+		case plan.Name, plan.Each, plan.Merge, plan.Sink:
 			e.straight = !slices.ContainsFunc(e.Inputs, func(id plan.ID) bool { return !r.elements[id].straight })
 		}
 		r.elements[e.ID] = e

@@ -51,10 +51,9 @@ func (s *source) close() error { return s.splits.Close() }
 // sourceReader is also the scheme.Receiver of its splits.
 type sourceReader struct {
 	*worker
-	from     *source
-	current  scheme.Split
-	out      operator
-	unplaced tuple.Batch
+	from    *source
+	current scheme.Split
+	out     operator
 }
 
 func (r *sourceReader) next() (number int, err error) {
@@ -77,11 +76,6 @@ func (r *sourceReader) Batch(b *tuple.Batch) error {
 	}
 	if r.from.counted {
 		r.from.element.seen.Add(int64(b.Len))
-	}
-	if !r.from.counted || tuple.IsHidden(r.from.element.Pipe) {
-		// A place in a checkpoint or a temporary file would mean nothing to users.
-		r.unplaced = tuple.Batch{Len: b.Len, Columns: b.Columns}
-		b = &r.unplaced
 	}
 	return r.out(b)
 }
