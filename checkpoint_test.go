@@ -22,6 +22,7 @@ import (
 	"github.com/weir/weir/platform/spark"
 	"github.com/weir/weir/scheme/csv"
 	"github.com/weir/weir/tap"
+	"github.com/weir/weir/tap/values"
 	"github.com/weir/weir/tuple"
 )
 
@@ -185,5 +186,19 @@ func TestACheckpointSparesPureClosuresAndKeepsTheGroupsKeys(t *testing.T) {
 		if err != nil || calls.Load() != wantCalls || stats.Read != 100 || stats.Written != 50 || !strings.HasPrefix(string(written), "word\n") {
 			t.Errorf("pure is %v: %d calls, %d read, %.20q, %v", pure, calls.Load(), stats.Read, written, err)
 		}
+	}
+}
+
+func TestASortsOrderHoldsThroughALargeCheckpoint(t *testing.T) {
+	type record struct{ N int }
+	records := make([]record, 200_000)
+	for i := range records {
+		records[i].N = len(records) - i
+	}
+	var got []record
+	pipe := weir.NewPipe("in").Sort("n").Checkpoint("sorted")
+	_, err := runOptions(t, weir.Source("in", values.From(records)), weir.Sink(pipe, values.To(&got)), weir.Checkpoints(t.TempDir()))
+	if slices.Reverse(records); err != nil || !slices.Equal(got, records) {
+		t.Errorf("got %d records, from %v, and %v", len(got), got[:min(len(got), 3)], err)
 	}
 }

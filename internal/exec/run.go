@@ -69,6 +69,8 @@ type element struct {
 	held accumulated
 	// straight is true if its records come from sources one by one, so that no choice of plan loses their place.
 	straight bool
+	// restored is true if some come from a checkpoint, a place in which would mean nothing to users.
+	restored bool
 }
 
 // accumulated is what an element holds until its own pipeline drains it.
@@ -92,15 +94,22 @@ func NewRun(job Job) *Run {
 		if job.Task.has(e.ID) {
 			e.held = r.newAccumulated(e)
 		}
-		switch e.Operator.(type) {
-		case plan.Source:
-			e.straight = !tuple.IsHidden(e.Pipe) // A place in a checkpoint's file would mean nothing to users.
-		case plan.Name, plan.Each, plan.Merge, plan.Sink:
-			e.straight = !slices.ContainsFunc(e.Inputs, func(id plan.ID) bool { return !r.elements[id].straight })
-		}
+		r.traceRecords(e)
 		r.elements[e.ID] = e
 	}
 	return r
+}
+
+// traceRecords finds where an element's records come from, once that is known of its inputs.
+func (r *Run) traceRecords(e *element) {
+	e.restored = slices.ContainsFunc(e.Inputs, func(id plan.ID) bool { return r.elements[id].restored })
+	switch e.Operator.(type) {
+	case plan.Source:
+		e.restored = tuple.IsHidden(e.Pipe)
+		e.straight = !e.restored
+	case plan.Name, plan.Each, plan.Merge, plan.Sink:
+		e.straight = !slices.ContainsFunc(e.Inputs, func(id plan.ID) bool { return !r.elements[id].straight })
+	}
 }
 
 // newAccumulated returns nil for an element that holds no records.

@@ -88,6 +88,8 @@ func (w *worker) reject(e *element, fields tuple.Fields, shown []bool, b *tuple.
 		bad := badRecord{err: fault.Err, json: []byte{'{'}, locate: func() tuple.Place { return b.Locate(fault.Row) }}
 		if e.straight {
 			bad.place = bad.locate()
+		} else if e.restored {
+			bad.locate = func() tuple.Place { return tuple.Place{} }
 		}
 		for i, c := range b.Columns {
 			if c == nil || shown != nil && !shown[i] || tuple.IsHidden(fields[i].Name) {

@@ -97,7 +97,7 @@ func TestValuesThatDoNotFitAreBadRecords(t *testing.T) {
 	if b := bad[0]; b.Pipe != "in" || string(b.Record) != `"{n: 9223372036854775808}"` || *b.File != "number values" || *b.Line != 2 {
 		t.Errorf("the source's bad record is %+v", b)
 	}
-	if b := bad[1]; string(b.Record) != `{"n":200}` || !strings.Contains(b.Error, "int8") || b.File != nil {
+	if b := bad[1]; string(b.Record) != `{"n":200}` || !strings.Contains(b.Error, "int8") || *b.Line != 3 {
 		t.Errorf("the sink's bad record is %+v", b)
 	}
 }
