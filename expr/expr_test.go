@@ -23,6 +23,8 @@ func TestMistakesSayWhatToWrite(t *testing.T) {
 	for source, want := range map[string]string{
 		"":                            "is empty",
 		"n = 1":                       "compare with ==",
+		"t >= 2026-10-05":             `write date("2026-10-05")`,
+		"s != Summe":                  "put it in quotes",
 		"n // 2 + 1":                  "div(a, b)",
 		"n <> 1":                      "is !=",
 		"ok AND ok":                   "&& and ||",

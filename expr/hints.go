@@ -170,8 +170,14 @@ func unknownField(name string, in tuple.Fields, err error) error {
 			return fmt.Errorf("%w (write %s for the field of that name)", err, Field(f.Name))
 		}
 	}
+	if _, isSlip := suggest.Closest(name, in.Names()); !isSlip {
+		return fmt.Errorf("%w; if it is text, put it in quotes", err)
+	}
 	return err
 }
+
+// bareDate matches a date without its quotes, which is a subtraction.
+var bareDate = regexp.MustCompile(`^(\d{4}) - (\d\d?) - (\d\d?)$`)
 
 // mismatch reports two operands that do not go together.
 func mismatch(verb string, a, b *node) error {
@@ -184,6 +190,11 @@ func mismatch(verb string, a, b *node) error {
 
 // conversionAdvice says how n could be made to fit a place that wants that type.
 func conversionAdvice(n *node, want tuple.Type) string {
+	if n.typ == tuple.Int && (want == tuple.Date || want == tuple.Time) {
+		if parts := bareDate.FindStringSubmatch(n.source.brief()); parts != nil {
+			return fmt.Sprintf(`: write date("%s-%02s-%02s")`, parts[1], parts[2], parts[3])
+		}
+	}
 	if n.typ != tuple.String && n.typ != tuple.JSON || want == n.typ || want == tuple.JSON || want.Kind == 0 {
 		return ""
 	}

@@ -33,6 +33,11 @@ type File struct {
 
 // Read reads the flow file at a path.
 func Read(path string) (*File, error) {
+	// Some editors add .txt to any name.
+	extension := strings.ToLower(filepath.Ext(path))
+	if _, isData := formatOfExtension(extension); isData && extension != ".txt" {
+		return nil, &weir.FlowError{Err: fmt.Errorf("%s is named as data is, and a flow file ends in .yaml: the command init writes one for that data", path)}
+	}
 	content, err := readLimited(path)
 	if err != nil {
 		return nil, &weir.FlowError{Err: fmt.Errorf("cannot read the flow file: %w", err)}

@@ -167,8 +167,8 @@ func Call[S expr.Source](name string, call S) Aggregator {
 	switch {
 	case e.Err() != nil:
 		return wrong(e.Err())
-	case !isCall:
-		return wrong(fmt.Errorf("an aggregate is one call, such as sum(x), but this is %s: compute with its result in a later step", e))
+	case !isCall || !isAggregate(function) && slices.ContainsFunc(arguments, holdsAggregate):
+		return wrong(fmt.Errorf("an aggregate is one call, such as sum(x), but this is %s: compute with its result in a later set", e))
 	case ofNothing[function] != nil && len(arguments) == 0:
 		return ofNothing[function](name)
 	case ofValue[function] != nil && len(arguments) == 1:
@@ -188,6 +188,15 @@ func Call[S expr.Source](name string, call S) Aggregator {
 	known := slices.Concat(slices.Collect(maps.Keys(ofNothing)), slices.Collect(maps.Keys(ofValue)), []string{"quantile"})
 	slices.Sort(known)
 	return wrong(suggest.Unknown("aggregate", function, slices.Compact(known)))
+}
+
+func isAggregate(function string) bool {
+	return ofNothing[function] != nil || ofValue[function] != nil || function == "quantile"
+}
+
+func holdsAggregate(e *expr.Expr) bool {
+	function, arguments, _ := e.AsCall()
+	return isAggregate(function) || slices.ContainsFunc(arguments, holdsAggregate)
 }
 
 // bindTo finds an aggregator's arguments among fields, and checks them.

@@ -195,6 +195,9 @@ func sortParts(fields tuple.Fields, order []string) ([]sortkey.Part, error) {
 			name, descends = strings.CutPrefix(name, "-")
 		}
 		at, err := fields.Find(name)
+		if field, way, _ := strings.Cut(name, " "); err != nil && (strings.EqualFold(way, "desc") || strings.EqualFold(way, "asc")) {
+			return nil, fmt.Errorf("unknown field %q: write %s to ascend, and -%[2]s to descend", name, field)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strconv"
 	"time"
@@ -108,12 +107,6 @@ func matchPath(ctx context.Context, name string, views map[store.Location]*view,
 	}
 	return views[top].match(ctx, r, func(f *folder) bool { return prune.rulesOut(ctx, f) })
 }
-
-// noMatchError matches [fs.ErrNotExist].
-type noMatchError struct{ path string }
-
-func (e *noMatchError) Error() string        { return e.path + ": no file matches this path" }
-func (e *noMatchError) Is(target error) bool { return target == fs.ErrNotExist }
 
 func (l *fileListing) findSample(ctx context.Context, all matches) (*file, error) {
 	for _, least := range []int64{1, 0} {

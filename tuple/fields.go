@@ -35,6 +35,9 @@ func (fs Fields) Find(name string) (int, error) {
 	if i := fs.Index(name); i >= 0 {
 		return i, nil
 	}
+	if first, _, found := strings.Cut(name, ","); found && fs.Index(first) >= 0 {
+		return -1, fmt.Errorf("unknown field %q: write several fields as a list, as in [%[1]s]", name)
+	}
 	return -1, suggest.Unknown("field", name, slices.DeleteFunc(fs.Names(), IsHidden))
 }
 

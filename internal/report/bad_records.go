@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/mattn/go-runewidth"
@@ -15,9 +16,13 @@ import (
 )
 
 const (
-	examples   = 10 // of each trap
+	// A trap gives so many examples, from so many of its first records, and few that are alike.
+	examples, lookedAt, mostAlike = 10, 10_000, 2
 	mostOfText = 500
 )
+
+// particulars are the values and positions in an error.
+var particulars = regexp.MustCompile(`: "(\\.|[^"\\])*"|'.'|\d+`)
 
 type badRecord struct{ Pipe, Place, Error, Record string }
 
@@ -50,11 +55,16 @@ func badRecords(ctx context.Context, stats weir.Stats) (found []badRecord) {
 
 // firstIn finds nothing in a trap that is no file of JSON Lines.
 func firstIn(ctx context.Context, path string) (found []badRecord) {
-	sample, err := glance.Source{Path: path, Options: map[string]string{"format": "jsonl"}}.Read(ctx, examples)
+	sample, err := glance.Source{Path: path, Options: map[string]string{"format": "jsonl"}}.Read(ctx, lookedAt)
 	if err != nil {
 		return nil
 	}
+	alike := map[string]int{}
 	for row := range sample.Rows {
+		kind := sample.Value(row, "pipe") + particulars.ReplaceAllString(sample.Value(row, "error"), "")
+		if alike[kind]++; alike[kind] > mostAlike || len(found) == examples {
+			continue
+		}
 		value := func(field string) string { return brief(sample.Value(row, field)) }
 		bad := badRecord{Pipe: value("pipe"), Error: value("error"), Record: value("record")}
 		if slices.Contains(sample.Fields, tuple.Field{Name: "record", Type: tuple.JSON}) {

@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,15 +13,15 @@ import (
 // mostListed keeps the message for a wide table readable.
 const mostListed = 12
 
-// closest returns the known name that is fewest edits from name.
-func closest(name string, known []string) (nearest string, edits int) {
-	for i, candidate := range known {
-		d := distance(name, candidate)
-		if i == 0 || d < edits {
+// Closest returns the known name that is fewest edits from name, and whether name could be a slip for it.
+func Closest(name string, known []string) (nearest string, isNear bool) {
+	edits := math.MaxInt
+	for _, candidate := range known {
+		if d := distance(name, candidate); d < edits {
 			nearest, edits = candidate, d
 		}
 	}
-	return nearest, edits
+	return nearest, edits <= max(2, len(name)/3) && edits < len(name)
 }
 
 // distance counts two swapped letters as one edit. It looks only at the start of a long name, as its time is quadratic.
@@ -36,11 +37,11 @@ func distance(a, b string) int {
 
 // Unknown reports that there is no such kind of thing ("field", "key") by that name, and what was probably meant.
 func Unknown(kind, name string, known []string) error {
-	nearest, edits := closest(name, known)
+	nearest, isNear := Closest(name, known)
 	switch {
 	case len(known) == 0:
 		return fmt.Errorf("unknown %s %q: there are none here", kind, name)
-	case edits <= max(2, len(name)/3) && edits < len(name):
+	case isNear:
 		return fmt.Errorf("unknown %s %q: did you mean %q?", kind, name, nearest)
 	case len(known) > mostListed:
 		return fmt.Errorf("unknown %s %q: the nearest of the %d known is %q", kind, name, len(known), nearest)
