@@ -18,7 +18,7 @@ import (
 const (
 	// A trap gives so many examples, from so many of its first records, and few that are alike.
 	examples, lookedAt, mostAlike = 10, 10_000, 2
-	mostOfText = 500
+	mostOfText                    = 500
 )
 
 // particulars are the values and positions in an error.
