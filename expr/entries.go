@@ -63,12 +63,12 @@ func (e *byEntry) run(s scope) *tuple.Column {
 // onlyInputOf returns the one field that some nodes read between them, or nil.
 func onlyInputOf(args []*node) (field *node) {
 	for _, arg := range args {
+		if arg.constant != nil {
+			continue
+		}
 		read := arg.onlyInput
 		if arg.isField {
 			read = arg
-		}
-		if arg.constant != nil {
-			continue
 		}
 		if read == nil || field != nil && field.field != read.field {
 			return nil

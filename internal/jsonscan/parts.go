@@ -56,19 +56,10 @@ func Member(value, key string) (member string, found bool) {
 		}
 	}
 	// A key with a quote may have matched more than a key.
-	if c.gaveUp || member != "" && hasQuote(key) {
+	if c.gaveUp || member != "" && strings.IndexByte(key, '"') >= 0 {
 		return walkToMember(value, key)
 	}
 	return member, member != ""
-}
-
-func hasQuote(key string) bool {
-	for i := range len(key) {
-		if key[i] == '"' {
-			return true
-		}
-	}
-	return false
 }
 
 func walkToMember(value, key string) (member string, found bool) {

@@ -35,7 +35,7 @@ func unquoted(record string) string {
 	return text
 }
 
-// badRecords returns the one that failed a flow, or else the first in each of its traps.
+// badRecords returns the one that failed a flow, or else examples from each of its traps.
 func badRecords(ctx context.Context, stats weir.Stats) (found []badRecord) {
 	bad, isBad := errors.AsType[*weir.BadRecordError](stats.Err)
 	if limit, isOver := errors.AsType[*weir.TrapLimitError](stats.Err); isOver {
@@ -47,22 +47,25 @@ func badRecords(ctx context.Context, stats weir.Stats) (found []badRecord) {
 	read := map[string]bool{"-": true}
 	for _, trap := range stats.Traps {
 		if stats.Status == weir.Done && !read[trap.Tap] {
-			read[trap.Tap], found = true, append(found, firstIn(ctx, trap.Tap)...)
+			read[trap.Tap], found = true, append(found, examplesIn(ctx, trap.Tap)...)
 		}
 	}
 	return found
 }
 
-// firstIn finds nothing in a trap that is no file of JSON Lines.
-func firstIn(ctx context.Context, path string) (found []badRecord) {
+// examplesIn finds nothing in a trap that is no file of JSON Lines.
+func examplesIn(ctx context.Context, path string) (found []badRecord) {
 	sample, err := glance.Source{Path: path, Options: map[string]string{"format": "jsonl"}}.Read(ctx, lookedAt)
 	if err != nil {
 		return nil
 	}
 	alike := map[string]int{}
 	for row := range sample.Rows {
+		if len(found) == examples {
+			break
+		}
 		kind := sample.Value(row, "pipe") + particulars.ReplaceAllString(sample.Value(row, "error"), "")
-		if alike[kind]++; alike[kind] > mostAlike || len(found) == examples {
+		if alike[kind]++; alike[kind] > mostAlike {
 			continue
 		}
 		value := func(field string) string { return brief(sample.Value(row, field)) }
